@@ -1,0 +1,1 @@
+"""Everything that puts facts in the lake. No analysis happens here."""

@@ -1,0 +1,212 @@
+"""Write flat tables to the lake as rollouts, scores, scorers and roles."""
+
+import secrets
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from proxygap.producers import flat_table
+from proxygap.producers.flat_table import SOURCE, SOURCE_ROW, FlatTable
+from proxygap.producers.roles import declare_scorers
+from proxygap.producers.text_features import text_features
+from proxygap.warehouse.batch import Batch, Outcome
+from proxygap.warehouse.catalog import Catalog, Key
+from proxygap.warehouse.digests import mix, row_digests, text_hashes
+from proxygap.warehouse.errors import InputError
+from proxygap.warehouse.scan import scan, scan_files
+from proxygap.warehouse.tables.runs import ROLES, ROLLOUTS, SCORERS, SCORES
+from proxygap.warehouse.workspace import Workspace
+
+CHUNK_BYTES = 32 << 20
+
+
+def log(
+    frame: Any,
+    *,
+    run: str | None = None,
+    step: int | None = None,
+    lower_is_better: Iterable[str] = (),
+) -> None:
+    """Append a flat rollout table to the lake. Logging an identical frame changes nothing.
+
+    `frame` is a Polars, pandas or Arrow table, a list of dicts or a dict of lists.
+    """
+    source = f"proxygap.log call {secrets.token_hex(6)}"
+    constants = {"run": run, "step": step, SOURCE: source}
+    rows = pl.DataFrame(frame, infer_schema_length=None, strict=False)
+    if rows.is_empty():
+        return
+    rows = rows.with_row_index(SOURCE_ROW, offset=1).with_columns(
+        pl.lit(value).alias(name) for name, value in constants.items() if value is not None
+    )
+    lower = [lower_is_better] if isinstance(lower_is_better, str) else lower_is_better
+    with Batch(Workspace.current()) as batch:
+        writer = RolloutWriter(batch)
+        writer.write([FlatTable(rows, lower_is_better=frozenset(lower))])
+        writer.commit()
+
+
+class RolloutWriter:
+    """Streams flat tables into a batch, one part for each source, run and step."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+        self.row_counts: Counter[Key] = Counter()
+        self._roles: dict[Key, set[tuple[str, str, bool]]] = defaultdict(set)
+        self._scorers: set[tuple[str, str]] = set()
+        self._lower_is_better: set[tuple[str, str]] = set()
+        self._unmatched_directions: dict[str, bool] = {}
+
+    def write(self, tables: Iterable[FlatTable]) -> None:
+        for table in _evenly_sized(tables):
+            rollouts = self._with_ids(table, flat_table.rollout_columns(table))
+            rollouts = rollouts.with_columns(response_hash=text_hashes(rollouts["response"]))
+            digests = row_digests(
+                rollouts.drop("part_id", "rollout_id", "source_row", "prompt", "response")
+            )
+            for column in table.score_columns:
+                scores = rollouts.with_columns(
+                    scorer=flat_table.scorer_names(table, column),
+                    score=flat_table.numbers(table, column),
+                )
+                known = scores["score"].is_not_null().to_numpy()
+                digests += row_digests(scores.select("scorer", "score")) * known
+                self.batch.put_derived(SCORES, scores)
+                self._note_scorers(table, column, scores)
+            rollouts = rollouts.hstack(text_features(rollouts["response"]))
+            self.batch.put_parts(ROLLOUTS, rollouts, mix(digests))
+
+    def commit(self) -> Outcome:
+        """Commit the batch, and return what became of its rollouts."""
+        for name, unmatched in self._unmatched_directions.items():
+            if unmatched:
+                scorers = ", ".join(sorted({scorer for _, scorer in self._scorers}))
+                raise InputError(
+                    f"No score is named {name!r} (lower is better). Scores: {scorers}."
+                )
+        self._put_roles()
+        self._put_scorers()
+        outcome = self.batch.commit(self._refuse_repeated_samples)
+        return Outcome(
+            *([key for key in keys if key.kind == ROLLOUTS.name] for keys in vars(outcome).values())
+        )
+
+    def _with_ids(self, table: FlatTable, rollouts: pl.DataFrame) -> pl.DataFrame:
+        """Number each part's rollouts upwards from the part's own id."""
+        place = ["run", "step", SOURCE]
+        rollouts = rollouts.with_columns(table.rows[SOURCE], source_row=table.rows[SOURCE_ROW])
+        parts = rollouts.group_by(place, maintain_order=True).len()
+        ids = []
+        for run, step, source, rows in parts.iter_rows():
+            key = Key(ROLLOUTS.name, run, step, source)
+            ids.append((self.batch.part_id(key), self.batch.part_id(key) + self.row_counts[key]))
+            self.row_counts[key] += rows
+        parts = parts.hstack(pl.DataFrame(ids, ["part_id", "rollout_id"], orient="row"))
+        return (
+            rollouts.join(parts, on=place, maintain_order="left")
+            .with_columns(pl.col("rollout_id") + pl.int_range(pl.len()).over("part_id"))
+            .drop("len", SOURCE)
+        )
+
+    def _note_scorers(self, table: FlatTable, column: str, scores: pl.DataFrame) -> None:
+        roles = [role for role, name in table.roles.items() if name == column]
+        used = (
+            scores.with_columns(table.rows[SOURCE])
+            .group_by("run", "step", SOURCE, "scorer")
+            .agg(scored=pl.col("score").is_not_null().any())
+        )
+        for name in table.lower_is_better:
+            self._unmatched_directions.setdefault(name, True)
+        for run, step, source, scorer, scored in used.iter_rows():
+            self._scorers.add((run, scorer))
+            for name in table.lower_is_better & {column, scorer, *roles}:
+                self._lower_is_better.add((run, scorer))
+                self._unmatched_directions[name] = False
+            self._roles[Key(ROLES.name, run, step, source)].update(
+                (role, scorer, role in table.chosen_roles) for role in roles if scored
+            )
+
+    def _put_roles(self) -> None:
+        records = [
+            (part_id, key.run, key.step, *record)
+            for key, roles in self._roles.items()
+            for part_id in [self.batch.part_id(key)]
+            for record in sorted(roles)
+        ]
+        self.batch.put_parts(ROLES, pl.DataFrame(records, ROLES.schema, orient="row"))
+
+    def _put_scorers(self) -> None:
+        # A direction sticks: a later import without the flag does not turn it round.
+        catalog = Catalog.read(self.batch.workspace)
+        declared = {(part.key.run, part.key.source) for part in catalog.of_kind(SCORERS.name)}
+        news = sorted((self._scorers - declared) | self._lower_is_better)
+        declare_scorers(self.batch, {pair: pair not in self._lower_is_better for pair in news})
+
+    def _refuse_repeated_samples(self, catalog: Catalog, fresh: Sequence[Key]) -> None:
+        """An explicit `sample` is unique for its prompt and step, across the step's files."""
+        new = {self.batch.part_ids[key]: key for key in fresh if key.kind == ROLLOUTS.name}
+        steps, replaced = {(key.run, key.step) for key in new.values()}, set(fresh)
+        staying = {
+            part.part_id: part.key
+            for part in catalog.of_kind(ROLLOUTS.name)
+            if (part.key.run, part.key.step) in steps and part.key not in replaced
+        }
+        rows = pl.concat(
+            [
+                scan(catalog, ROLLOUTS, staying),
+                scan_files(ROLLOUTS, self.batch.written(ROLLOUTS), new),
+            ]
+        ).drop_nulls("sample")
+        identity = pl.struct("run", "step", "prompt_id", "sample")
+        # Hashes keep the search small; the values themselves confirm a match.
+        hashes = rows.select(identity.hash()).collect(engine="streaming").to_series().sort()
+        suspects = hashes.filter(hashes == hashes.shift())
+        if suspects.is_empty():
+            return
+        twins = (
+            rows.filter(identity.hash().is_in(suspects.implode()))
+            .select("part_id", "source_row", identity=identity)
+            .filter(pl.col("identity").is_duplicated())
+            .filter(pl.col("identity") == pl.col("identity").first())
+            .head(2)
+            .collect()
+        )
+        if twins.height:
+            raise _repeated_sample(twins, staying | new)
+
+
+def _repeated_sample(twins: pl.DataFrame, keys: Mapping[int, Key]) -> InputError:
+    first, second = (f"{keys[part].source}, row {row}" for part, row, _ in twins.iter_rows())
+    run, step, prompt_id, sample = twins["identity"][0].values()
+    return InputError(
+        f"{second}, column 'sample': sample {sample!r} of prompt {prompt_id} at step {step} of run "
+        f"{run!r} is already in {first}. Number the samples apart, or leave `sample` out. "
+        "Nothing was written."
+    )
+
+
+def _evenly_sized(tables: Iterable[FlatTable]) -> Iterator[FlatTable]:
+    """Join small tables, since each costs a fixed overhead, and split large ones for memory."""
+    pending: list[FlatTable] = []
+    size = 0.0
+    for table in tables:
+        if pending and (size > CHUNK_BYTES or _meaning(table) != _meaning(pending[0])):
+            yield from _rechunked(pending)
+            pending, size = [], 0.0
+        pending.append(table)
+        size += table.rows.estimated_size()
+    if pending:
+        yield from _rechunked(pending)
+
+
+def _meaning(table: FlatTable) -> tuple[object, ...]:
+    return table.rows.schema, table.default_roles, table.chosen_roles, table.lower_is_better
+
+
+def _rechunked(tables: list[FlatTable]) -> Iterator[FlatTable]:
+    rows = pl.concat([table.rows for table in tables], rechunk=len(tables) > 1)
+    pieces = 1 + int(rows.estimated_size()) // (2 * CHUNK_BYTES)
+    return (replace(tables[0], rows=piece) for piece in rows.iter_slices(rows.height // pieces + 1))

@@ -1,0 +1,1 @@
+"""The workspace, the lake, the dbt build and read access to its result."""
