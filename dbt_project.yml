@@ -1,1 +1,40 @@
 name: proxygap
+profile: proxygap
+require-dbt-version: ">=1.11.0"
+
+model-paths: [models]
+macro-paths: [warehouse/macros]
+test-paths: [] # tests/ holds the Python tests
+
+flags:
+  send_anonymous_usage_stats: false
+
+vars:
+  # A change counts as a rise or a fall when it is larger than this.
+  epsilon: 1.0e-8
+  # The values that `epsilon_sensitivity` tries.
+  epsilon_grid: [1.0e-8, 0.001, 0.01, 0.05, 0.1, 0.2]
+  # The settings that the others are compared with. Empty: every setting while there are at most
+  # `max_default_baselines`, else the first by name.
+  baseline_settings: []
+  max_default_baselines: 16
+  examples_per_mode: 3
+
+  # Reward-model card
+  accuracy_fail_below: 0.60
+  accuracy_warn_below: 0.70
+  kendall_tau_warn_below: 0.4
+  spearman_rho_warn_below: 0.6
+  kappa_fail_below: 0.40
+  model_tie_margin: 0.1
+  score_mean_rise: 1.0
+  score_deviation_fall: 0.5
+
+models:
+  proxygap:
+    +materialized: table
+    staging:
+      +materialized: view
+
+on-run-end:
+  - "{{ publish(results) }}"

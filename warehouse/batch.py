@@ -66,6 +66,7 @@ class Batch:
         self.folder = workspace.lake / "drafts" / secrets.token_hex(8)
         self.part_ids: dict[Key, int] = {}
         self._digests: dict[int, int] = defaultdict(int)
+        self._row_counts: dict[int, int] = defaultdict(int)
         self._buffers: dict[Table, list[pl.DataFrame]] = defaultdict(list)
         self._buffered_bytes: dict[Table, float] = defaultdict(float)
         self._files: list[dict[str, Any]] = []
@@ -99,10 +100,15 @@ class Batch:
         rows = table.conform(rows)
         if digests is None:
             digests = row_digests(rows.drop("part_id"))
-        part_ids, index = np.unique(rows["part_id"].to_numpy(), return_inverse=True)
+        part_ids, index, counts = np.unique(
+            rows["part_id"].to_numpy(), return_inverse=True, return_counts=True
+        )
         sums = np.zeros(len(part_ids), np.uint64)
         np.add.at(sums, index, digests)
-        for part_id, digest in zip(part_ids.tolist(), sums.tolist(), strict=True):
+        for part_id, digest, count in zip(
+            part_ids.tolist(), sums.tolist(), counts.tolist(), strict=True
+        ):
+            self._row_counts[part_id] += count
             self._digests[part_id] = (self._digests[part_id] + digest) % 2**63
         self.put_derived(table, rows)
 
@@ -140,6 +146,7 @@ class Batch:
                 {
                     "name": path.name,
                     "table": table.name,
+                    "rows": rows.height,
                     "part_ids": rows["part_id"].unique().to_list(),
                     "checksums": [write_parquet(rows, path)],
                 }
@@ -164,7 +171,12 @@ class Batch:
     def _write_manifest(self, keys: Sequence[Key]) -> None:
         ids = [self.part_ids[key] for key in keys]
         parts = [
-            {"part_id": part_id, **key._asdict(), "digest": self._digests[part_id]}
+            {
+                "part_id": part_id,
+                **key._asdict(),
+                "digest": self._digests[part_id],
+                "rows": self._row_counts[part_id],
+            }
             for part_id, key in zip(ids, keys, strict=True)
         ]
         with replacing(self.folder / MANIFEST) as draft:

@@ -32,12 +32,14 @@ class Part(NamedTuple):
     part_id: int
     key: Key
     digest: int
+    rows: int
     batch: int
 
 
 class LakeFile(NamedTuple):
     path: Path
     table: str
+    rows: int
     part_ids: list[int]
     checksums: list[str]  # the file as written, then after each deletion of dead rows
 
@@ -97,9 +99,17 @@ class Catalog:
                 if key.kind == REMOVAL:
                     removed_at[key.run] = batch
                 else:
-                    catalog.parts[key] = Part(entry["part_id"], key, entry["digest"], batch)
+                    catalog.parts[key] = Part(
+                        entry["part_id"], key, entry["digest"], entry["rows"], batch
+                    )
             catalog.files += (
-                LakeFile(folder / file["name"], file["table"], file["part_ids"], file["checksums"])
+                LakeFile(
+                    folder / file["name"],
+                    file["table"],
+                    file["rows"],
+                    file["part_ids"],
+                    file["checksums"],
+                )
                 for file in manifest["files"]
             )
         kept = [p for p in catalog.parts.values() if p.batch > removed_at.get(p.key.run, 0)]

@@ -1,0 +1,5 @@
+"""Rules for human labels and reward-model scores."""
+
+from proxygap.expectations.suites.rule import Suite
+
+SUITES: dict[str, Suite] = {}

@@ -1,0 +1,58 @@
+"""Run a suite on some rows with Great Expectations."""
+
+import os
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from proxygap.expectations.suites.rule import Rule
+from proxygap.warehouse.errors import ProxygapError
+
+
+class Finding(NamedTuple):
+    rule: Rule
+    success: bool
+    unexpected_rows: int
+    sample_rows: list[int]
+
+
+def validate(rows: pl.DataFrame, rules: list[Rule]) -> Iterator[Finding]:
+    gx, batch_definition = _engine()
+    frame = rows.select({rule.column: None for rule in rules}.keys())
+    # pandas would read NaN as "missing", where DuckDB reads it as larger than any number.
+    frame = frame.with_columns(pl.selectors.float().fill_nan(float("inf")))
+    batch = batch_definition.get_batch({"dataframe": frame.to_pandas()})
+    expectations = [
+        getattr(gx.expectations, rule.expectation)(
+            column=rule.column, meta={"rule": number}, **rule.arguments
+        )
+        for number, rule in enumerate(rules)
+    ]
+    suite = gx.ExpectationSuite("lake", expectations=expectations)
+    results = batch.validate(suite, result_format="BOOLEAN_ONLY").results
+    for result in results:
+        number = result.expectation_config.meta["rule"]
+        if result.success:
+            yield Finding(rules[number], True, 0, [])
+            continue
+        details = batch.validate(expectations[number], result_format="SUMMARY")
+        if "unexpected_count" not in details.result:  # an engine error looks like failed data
+            raise ProxygapError(
+                f"Could not check that {rules[number].says}: {details.exception_info}"
+            )
+        samples = details.result["partial_unexpected_index_list"][:3]
+        yield Finding(rules[number], False, details.result["unexpected_count"], samples)
+
+
+@cache
+def _engine() -> tuple[Any, Any]:
+    os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    import great_expectations as gx
+    from great_expectations.data_context.types.base import ProgressBarsConfig
+
+    context = gx.get_context(mode="ephemeral")
+    context.variables.progress_bars = ProgressBarsConfig(globally=False)
+    asset = context.data_sources.add_pandas("lake").add_dataframe_asset("rows")
+    return gx, asset.add_batch_definition_whole_dataframe("files")
