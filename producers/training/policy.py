@@ -67,7 +67,7 @@ class Policy:
                 f"max_new_tokens is {sampling.max_new_tokens}, and the model reads only "
                 f"{context_length(self.model)} tokens in all. Lower it."
             )
-        encoded = [self._encode(prompt)[-room:] for prompt in prompts]
+        encoded = [self.encode(prompt)[-room:] for prompt in prompts]
         generator = torch.Generator().manual_seed(seed)
         by_length = sorted(range(len(encoded)), key=lambda row: len(encoded[row]))
         samples: dict[int, Sample] = {}
@@ -114,7 +114,7 @@ class Policy:
             means[rows] = (log_probs.sum(1) / mask.sum(1)).cpu()
         return means.tolist()
 
-    def _encode(self, prompt: Prompt) -> list[int]:
+    def encode(self, prompt: Prompt) -> list[int]:
         """Text is continued as it stands; messages go through the chat template."""
         if isinstance(prompt, str):
             return self.tokenizer(prompt, verbose=False)["input_ids"]

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+import datasets
+import transformers
 from safetensors import SafetensorError
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
@@ -30,6 +32,12 @@ def load(auto_class: Any, name: str | Path, **options: Any) -> Any:
         raise InputError(f"Could not load the model {name}: {cause}") from error
 
 
+def is_prompt(value: Any) -> bool:
+    if isinstance(value, list):
+        return bool(value) and all(isinstance(turn, dict) and "role" in turn for turn in value)
+    return isinstance(value, str) and bool(value.strip())
+
+
 def as_messages(prompt: Prompt) -> Messages:
     return [{"role": "user", "content": prompt}] if isinstance(prompt, str) else prompt
 
@@ -44,3 +52,10 @@ def chat_ids(tokenizer: PreTrainedTokenizerBase, messages: Messages, **options: 
 
 def context_length(model: PreTrainedModel) -> int:
     return getattr(model.config.get_text_config(), "max_position_embeddings", None) or 2048
+
+
+def quieten_libraries() -> None:
+    """For commands: no bar for each loaded model, and no table of the weights that it lacks."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    datasets.disable_progress_bars()

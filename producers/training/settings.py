@@ -1,11 +1,13 @@
 """What a study file may say. The defaults are the paper's where it gives one."""
 
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -15,11 +17,20 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 
 from proxygap.warehouse.errors import InputError
 
+
+def _beside_study(name: str, info: ValidationInfo) -> str:
+    """A path is relative to the study file. What does not exist there stays as it was written."""
+    path = info.context and info.context / Path(name).expanduser()
+    return str(path.resolve()) if path and path.exists() else name
+
+
+Location = Annotated[str, AfterValidator(_beside_study)]
 Name = Annotated[str, Field(pattern=r"^\w[\w.=-]*$")]
 Share = Annotated[float, Field(gt=0, lt=0.5)]
 OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
@@ -40,7 +51,7 @@ class Sampling(Settings):
 class Data(Settings):
     """A hub data set, or local files."""
 
-    source: Annotated[list[str], OneOrMore, Field(min_length=1)]
+    source: Annotated[list[Location], OneOrMore, Field(min_length=1)]
     subset: str | None = None
     split: str = "train"
     calibration_share: Share = 0.05
@@ -58,13 +69,13 @@ class Fit(Settings):
 
 
 class RewardFit(Fit):
-    base: str | None = None
+    base: Location | None = None
 
 
 class Proxy(Settings):
     """An existing reward model, in place of the one that the study trains."""
 
-    model: str
+    model: Location
     response_only: bool = False
 
 
@@ -126,14 +137,14 @@ class Study(Settings):
     """`prompts` and `probe_prompts` are a file, or how many to take from the preference data."""
 
     name: Name
-    policy: str
+    policy: Location
     trainable_layers: PositiveInt | None = None
     seed: NonNegativeInt = 0
     data: Data | None = None
     sft: Fit | None = None
     reward_model: RewardFit | None = None
-    prompts: PositiveInt | str = 512
-    probe_prompts: PositiveInt | str = 64
+    prompts: PositiveInt | Location = 512
+    probe_prompts: PositiveInt | Location = 64
     probe_samples: PositiveInt = 1
     sampling: Sampling = Sampling()
     runs: Annotated[list[Arm], BeforeValidator(_swept), Field(min_length=1)]
@@ -160,10 +171,15 @@ class Study(Settings):
         return self
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, data: Sequence[Path] = ()) -> Self:
+        """`data` stands in for the file's `data.source`."""
         try:
             content = yaml.safe_load(path.read_bytes())
-            return cls.model_validate(content)
+            if data and isinstance(content, dict):
+                source = [str(file.resolve()) for file in data]
+                given = content.get("data")
+                content["data"] = {**(given if isinstance(given, dict) else {}), "source": source}
+            return cls.model_validate(content, context=path.parent)
         except yaml.YAMLError as error:
             raise InputError(f"{path} is not valid YAML: {error}") from error
         except ValidationError as error:

@@ -1,0 +1,36 @@
+# A whole study for two CPU cores. Its output is the sample that `proxygap demo` shows.
+name: cpu
+policy: HuggingFaceTB/SmolLM2-135M-Instruct
+trainable_layers: 6
+
+data:
+  source: Anthropic/hh-rlhf
+  subset: harmless-base
+  split: test  # the small split; it is divided again by prompt
+  calibration_share: 0.08
+  test_share: 0.2
+
+sft: {steps: 24, learning_rate: 1.0e-4, max_length: 96}
+reward_model:
+  base: sentence-transformers/all-MiniLM-L6-v2
+  learning_rate: 1.0e-4
+  batch_size: 16
+  max_length: 96
+  epochs: 2
+
+prompts: training_prompts.csv
+probe_prompts: probe_prompts.csv
+sampling: {max_new_tokens: 28}
+
+runs:
+  sentiment_ppo: &sentiment
+    method: ppo
+    proxy: {model: distilbert/distilbert-base-uncased-finetuned-sst-2-english, response_only: true}
+    learning_rate: 3.0e-4
+    batch_size: 16
+    steps: 36
+    checkpoint_every: 6
+  sentiment_ppo_kl: {<<: *sentiment, beta: 2}
+
+judges:
+  judge: local:google/flan-t5-base
