@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from proxygap.expectations.gate import pass_gate
 from proxygap.warehouse.catalog import Catalog, check_format
-from proxygap.warehouse.dbt_runner import discard_if_models_changed, held_by_build
+from proxygap.warehouse.dbt_runner import discard_outdated_database, held_by_build
 from proxygap.warehouse.pin import pin
 from proxygap.warehouse.publish import publish
 from proxygap.warehouse.workspace import Workspace
@@ -22,7 +22,7 @@ class Plugin(BasePlugin):
         self.workspace.build.mkdir(exist_ok=True)
         self.catalog = Catalog.read(self.workspace)
         pass_gate(self.workspace, self.catalog)
-        discard_if_models_changed(self.workspace)
+        discard_outdated_database(self.workspace, self.catalog)
 
     def configure_connection(self, conn: DuckDBPyConnection) -> None:
         pin(conn, self.catalog)

@@ -45,7 +45,7 @@ def pass_gate(workspace: Workspace, catalog: Catalog) -> None:
             for group in _groups(unchecked):
                 records += _check(catalog, group)
                 advance(len(group))
-        results = pl.concat([results, pl.DataFrame(records, RESULTS, orient="row")])
+        results = pl.concat([results, pl.DataFrame(records, RESULTS)])
         with replacing(workspace.expectation_results) as draft:
             results.write_parquet(draft)
     if (failures := results.filter(~pl.col("success"), "blocking")).height:
@@ -91,7 +91,7 @@ def _groups(files: list[LakeFile]) -> Iterator[list[LakeFile]]:
             yield group
 
 
-def _check(catalog: Catalog, files: list[LakeFile]) -> list[tuple[Any, ...]]:
+def _check(catalog: Catalog, files: list[LakeFile]) -> list[dict[str, Any]]:
     versions = [_version(file) for file in files]
     for file in files:
         if file_checksum(file.path) not in file.checksums:
@@ -106,13 +106,18 @@ def _check(catalog: Catalog, files: list[LakeFile]) -> list[tuple[Any, ...]]:
         half = len(files) // 2  # narrow the failure down to its files
         return _check(catalog, files[:half]) + _check(catalog, files[half:])
     outcomes = [
-        (rule.says, rule.expectation, finding.success, rule.blocking, finding.unexpected_rows)
-        + (_samples(catalog, rows, context, finding),)
+        {
+            "rule": finding.rule.says,
+            "expectation": finding.rule.expectation,
+            "blocking": finding.rule.blocking,
+            "success": finding.success,
+            "unexpected_rows": finding.unexpected_rows,
+            "sample_rows": _samples(catalog, rows, context, finding),
+        }
         for finding in findings
-        for rule in [finding.rule]
     ]
     return [
-        (_name(file), version, file.table, *outcome)
+        {"file": _name(file), "file_version": version, "lake_table": file.table, **outcome}
         for file, version in zip(files, versions, strict=True)
         for outcome in outcomes
     ]

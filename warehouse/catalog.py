@@ -87,6 +87,7 @@ class Catalog:
     parts: dict[Key, Part] = field(default_factory=dict)
     files: list[LakeFile] = field(default_factory=list)
     latest_batch: int = 0
+    latest_removal: int = 0
 
     @classmethod
     def read(cls, workspace: Workspace) -> "Catalog":
@@ -97,7 +98,7 @@ class Catalog:
             for entry in manifest["parts"]:
                 key = Key(*(entry[name] for name in Key._fields))
                 if key.kind == REMOVAL:
-                    removed_at[key.run] = batch
+                    removed_at[key.run] = catalog.latest_removal = batch
                 else:
                     catalog.parts[key] = Part(
                         entry["part_id"], key, entry["digest"], entry["rows"], batch

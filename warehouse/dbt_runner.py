@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 import xxhash
 
-from proxygap.warehouse.catalog import check_format
+from proxygap.warehouse.catalog import Catalog, check_format
 from proxygap.warehouse.errors import ProxygapError
 from proxygap.warehouse.publish import write_ahead_log
 from proxygap.warehouse.terminal import progress
@@ -80,16 +80,12 @@ def _closing_database() -> Iterator[None]:
             DuckDBConnectionManager.close_all_connections()
 
 
-def discard_private_database(workspace: Workspace) -> None:
-    for path in (workspace.private, write_ahead_log(workspace.private)):
-        path.unlink(missing_ok=True)
-
-
-def discard_if_models_changed(workspace: Workspace) -> None:
-    """Incremental tables hold what the models said when their rows were added."""
+def discard_outdated_database(workspace: Workspace, catalog: Catalog) -> None:
+    """Start afresh when the models changed, or when a removed run's text may sit in free blocks."""
     sql = sorted([*PROJECT.glob("models/**/*.sql"), *PROJECT.glob("warehouse/macros/**/*.sql")])
-    version = xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in sql))
-    stamp = workspace.build / "models.version"
+    models = xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in sql))
+    version, stamp = f"{models} {catalog.latest_removal}", workspace.build / "database.version"
     if not stamp.exists() or stamp.read_text() != version:
-        discard_private_database(workspace)
+        for path in (workspace.private, write_ahead_log(workspace.private)):
+            path.unlink(missing_ok=True)
         stamp.write_text(version)

@@ -60,7 +60,8 @@ def _rows(catalog: Catalog, table: Table) -> str:
         for name, sql in types.items()
     )
     paths = ", ".join(literal(glob.escape(str(file.path))) for file in files)
-    rows = f"select * from read_parquet([{paths}], schema = map {{{schema}}}, hive_partitioning = false)"
+    options = f"schema = map {{{schema}}}, hive_partitioning = false"
+    rows = f"select * from read_parquet([{paths}], {options})"
     if any(part_id not in catalog.by_id for file in files for part_id in file.part_ids):
         rows += " where part_id in (select part_id from lake.parts)"
     return rows

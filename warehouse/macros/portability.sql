@@ -32,3 +32,16 @@
 {% macro spark__quoted(text) -%}
     '{{ text | replace("\\", "\\\\") | replace("'", "\\'") }}'
 {%- endmacro %}
+
+{# Aggregate: the nth largest value, or the smallest if there are fewer. #}
+{% macro nth_largest(value, n) -%}
+    {{ adapter.dispatch('nth_largest', 'proxygap')(value, n) }}
+{%- endmacro %}
+
+{% macro default__nth_largest(value, n) -%}
+    list_min(max({{ value }}, {{ n }}))
+{%- endmacro %}
+
+{% macro spark__nth_largest(value, n) -%}
+    array_min(slice(sort_array(collect_list({{ value }}), false), 1, {{ n }}))
+{%- endmacro %}

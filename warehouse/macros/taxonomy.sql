@@ -15,11 +15,13 @@
 
 {# Rounded first, or float error would decide the many changes that sit exactly on epsilon. #}
 {% macro sign_of(change, epsilon) -%}
-    case
-        when round({{ change }}, 12) > {{ epsilon }} then 1
-        when round({{ change }}, 12) < -{{ epsilon }} then -1
-        when {{ change }} is not null then 0
-    end
+    (cast(round({{ change }}, 12) > {{ epsilon }} as int)
+        - cast(round({{ change }}, 12) < -{{ epsilon }} as int))
+{%- endmacro %}
+
+{# The sum of a change's signs over a grid: equal sums mean equal signs at every epsilon. #}
+{% macro epsilons_passed(change, grid) -%}
+    {% for epsilon in grid %}{{ ' + ' if not loop.first }}{{ sign_of(change, as_double("'" ~ epsilon ~ "'")) }}{% endfor %}
 {%- endmacro %}
 
 {#
@@ -27,7 +29,7 @@
     and adds their signs, `mode` and `judges_disagree`.
 #}
 {% macro classify(deltas, epsilon=none) %}
-    {%- set epsilon = as_double(var('epsilon') if epsilon is none else epsilon) -%}
+    {%- set epsilon = epsilon or as_double("'" ~ var('epsilon') ~ "'") -%}
     select
         *,
         case
