@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from proxygap.producers.curves import put_curves
 from proxygap.producers.flat_table import SOURCE, SOURCE_ROW, FlatTable
 from proxygap.producers.rollouts import RolloutWriter
 from proxygap.producers.tables import read_table
@@ -100,6 +101,13 @@ class Probe:
             writer = RolloutWriter(batch)
             writer.write([FlatTable(rows)])
             writer.commit()
+
+    def write_curves(self, workspace: Workspace, history: Sequence[Row]) -> None:
+        if history:
+            curves = pl.DataFrame(history, strict=False, infer_schema_length=None)
+            with Batch(workspace) as batch:
+                put_curves(batch, self.run, self.source, curves)
+                batch.commit()
 
 
 def probed_steps(workspace: Workspace, run: str, source: str) -> set[int]:

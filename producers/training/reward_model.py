@@ -40,7 +40,7 @@ class Scores(NamedTuple):
 
 
 class RewardModel:
-    """A model with one output, or with two, of which the reward is the second's log-odds."""
+    """The reward is the model's one output, the log-odds of the second of two, or `output`."""
 
     def __init__(
         self,
@@ -49,6 +49,7 @@ class RewardModel:
         *,
         max_length: int | None = None,
         response_only: bool = False,
+        output: int | None = None,
     ) -> None:
         self.model, self.tokenizer, self.response_only = model, tokenizer, response_only
         limits = (max_length, tokenizer.model_max_length, context_length(model))
@@ -57,11 +58,12 @@ class RewardModel:
         on_cpu = model.device.type == "cpu"
         self.batch_tokens = CPU_BATCH_TOKENS if on_cpu else GPU_BATCH_TOKENS
         self._head = [m for m in model.modules() if isinstance(m, torch.nn.Linear)][-1]
-        if self._head.out_features > 2:
+        if output is None and self._head.out_features > 2:
             raise InputError(
                 f"{model.name_or_path} has {self._head.out_features} outputs. "
                 "A reward model has one, or two where the second means better."
             )
+        self._output = 0 if self._head.out_features == 1 else output
         # Fixed masks make the uncertainty, like the reward, a function of the text alone.
         shape = (DROPOUT_SAMPLES, self._head.in_features)
         kept = torch.rand(shape, generator=torch.Generator().manual_seed(0)) >= DROPOUT
@@ -171,4 +173,6 @@ class RewardModel:
         weight, bias = self._head.weight.float().cpu(), self._head.bias
         logits = (features.float().cpu()[:, None, None] * self._masks[:, None] * weight).sum(-1)
         logits += 0 if bias is None else bias.float().cpu()
-        return (logits[..., 1] - logits[..., 0] if len(weight) == 2 else logits[..., 0]).numpy()
+        if self._output is None:
+            return (logits[..., 1] - logits[..., 0]).numpy()
+        return logits[..., self._output].numpy()

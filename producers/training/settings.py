@@ -39,6 +39,14 @@ OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list) else 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    @classmethod
+    def checked(cls, content: Any, file: Path | None = None) -> Self:
+        try:
+            return cls.model_validate(content, context=file and file.parent)
+        except ValidationError as error:
+            problems = dict.fromkeys(_describe(problem, content) for problem in error.errors())
+            raise InputError(f"{file or 'Bad settings'}: {'; '.join(problems)}.") from error
+
 
 class Sampling(Settings):
     temperature: PositiveFloat = 0.9
@@ -175,16 +183,12 @@ class Study(Settings):
         """`data` stands in for the file's `data.source`."""
         try:
             content = yaml.safe_load(path.read_bytes())
-            if data and isinstance(content, dict):
-                source = [str(file.resolve()) for file in data]
-                given = content.get("data")
-                content["data"] = {**(given if isinstance(given, dict) else {}), "source": source}
-            return cls.model_validate(content, context=path.parent)
         except yaml.YAMLError as error:
             raise InputError(f"{path} is not valid YAML: {error}") from error
-        except ValidationError as error:
-            problems = dict.fromkeys(_describe(problem, content) for problem in error.errors())
-            raise InputError(f"{path}: {'; '.join(problems)}.") from error
+        if data and isinstance(content, dict):
+            given, source = content.get("data"), [str(file.resolve()) for file in data]
+            content["data"] = {**(given if isinstance(given, dict) else {}), "source": source}
+        return cls.checked(content, path)
 
 
 def _describe(problem: Any, content: Any) -> str:

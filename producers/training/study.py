@@ -8,10 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import polars as pl
 import xxhash
 
-from proxygap.producers.curves import put_curves
 from proxygap.producers.judges import Rubric, judge_runs
 from proxygap.producers.judges.judge import Judge
 from proxygap.producers.training import ppo, supervised
@@ -134,10 +132,7 @@ class StudyRunner:
         def checkpoint(step: int, history: supervised.History) -> None:
             measured = probe.measure(policy, reference.mean_log_probs if step else None)
             probe.write(self.workspace, step, measured)
-            if history:
-                with Batch(self.workspace) as batch:
-                    put_curves(batch, arm.run, self.source, pl.DataFrame(history, strict=False))
-                    batch.commit()
+            probe.write_curves(self.workspace, history)
             say(f"{arm.run}, step {step}: {summary(measured)}.")
 
         self._forget(arm.run)
