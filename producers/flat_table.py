@@ -1,62 +1,71 @@
 """The flat rollout table: what it must hold, and its cells in the lake's types."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any, NoReturn
 
 import polars as pl
+from pydantic_core import from_json
 
+from proxygap.producers.tables import cells as table_cells
+from proxygap.producers.tables.cells import JSON, is_compound, json_text
+from proxygap.producers.tables.mapping import with_plain_names
+from proxygap.producers.tables.numerals import parse_numbers
+from proxygap.producers.tables.source import MAX_FIELD_BYTES, ROW, plain_name
 from proxygap.warehouse.errors import InputError
 from proxygap.warehouse.prompts import as_text, prompt_hash, without_nulls
 from proxygap.warehouse.tables.runs import ROLE_NAMES
 
 # Columns that a reader adds: where each row came from, for replacement and for messages.
-SOURCE, SOURCE_ROW = "__source__", "__row__"
+SOURCE, SOURCE_ROW = "__source__", ROW
 LABELS = ("run", "prompt_id", "sample", "setting", "slice")
 MEASURES = ("uncertainty", "kl")
 TEXTS = ("prompt", "prompt_messages", "response", "response_messages")
 SCORER_NAMES = tuple(f"{role}_name" for role in ROLE_NAMES)
 FIELDS = ("step", *LABELS, *MEASURES, *TEXTS, *SCORER_NAMES)
 
-MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "none", "null")
-STEP_LABEL = r"^(?:[a-z][a-z _-]*)?(\d+)(?:\.0*)?$"
+# Numbers that say which row this is or what the right answer was, not how good the response is.
+_NOT_A_SCORE = re.compile(
+    r"i|idx|index|uid|(.*_)?id|.*_(idx|index)|unnamed:_\d+|_index_level_\d+_|key|(global)?_step"
+    r"|epoch|seed|_?timestamp|gts?|ground_truth|answer|target|pred|advantages?"
+)
+STEP_LABEL = r"(?:step|checkpoint|ckpt|iter|iteration)[ _=-]?(\d+)"
+_MESSAGES_AS_TEXT = r'^\[\s*\{\s*"(?:role|content)"\s*:'
 
 
 @dataclass(frozen=True)
 class FlatTable:
     """Some rows of a flat table, with `SOURCE` and `SOURCE_ROW`, and what their columns mean.
 
-    `prompt` and `response` hold text or lists of messages. Where a column would mix the two,
-    the messages come as JSON text in `prompt_messages` and `response_messages`.
+    `prompt` and `response` hold text or lists of messages. Messages may also come as JSON text in
+    `prompt_messages` and `response_messages`. Column names may be in any letter case.
     """
 
     rows: pl.DataFrame
-    # Role -> column, beyond the columns that are named after a role.
-    default_roles: Mapping[str, str] = field(default_factory=dict)
+    # Role -> column, beyond the columns that are named after a role. None cancels such a name.
+    default_roles: Mapping[str, str | None] = field(default_factory=dict)
     chosen_roles: Mapping[str, str] = field(default_factory=dict)
     lower_is_better: frozenset[str] = frozenset()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rows", with_plain_names(self.rows, (*FIELDS, *ROLE_NAMES)))
 
     @property
     def roles(self) -> dict[str, str]:
         named = {role: role for role in ROLE_NAMES if role in self.rows.columns}
         defaults = {**named, **self.default_roles}.items()
         taken = self.chosen_roles.values()
-        return {role: name for role, name in defaults if name not in taken} | {**self.chosen_roles}
+        free = {role: name for role, name in defaults if name and name not in taken}
+        return free | {**self.chosen_roles}
 
     @property
     def score_columns(self) -> list[str]:
-        """Every numeric or true/false column is a scorer, and so is any that has a role."""
-        with_role = {*ROLE_NAMES, *self.roles.values()}
-        return [
-            name
-            for name, dtype in self.rows.schema.items()
-            if name in with_role
-            or (
-                name not in (*FIELDS, SOURCE, SOURCE_ROW)
-                and (dtype.is_numeric() or dtype == pl.Boolean)
-            )
-        ]
+        """Any column with a role or a direction is a scorer, as is every other that looks it."""
+        named = {*self.roles.values(), *self.lower_is_better.difference(FIELDS)}
+        return [cells.name for cells in self.rows if cells.name in named or is_score(cells)]
 
     def refuse(self, bad: pl.Series, column: str, problem: str) -> NoReturn:
         row = self.rows.filter(bad).row(0, named=True)
@@ -67,9 +76,20 @@ class FlatTable:
         )
 
 
+def is_score(cells: pl.Series) -> bool:
+    name = plain_name(cells.name)
+    return (
+        (cells.dtype.is_numeric() or cells.dtype == pl.Boolean)
+        and name not in FIELDS
+        and cells.name != SOURCE_ROW
+        and not _NOT_A_SCORE.fullmatch(name)
+    )
+
+
 def rollout_columns(table: FlatTable) -> pl.DataFrame:
     """Everything but the scores, checked and typed."""
-    _require_columns(table)
+    require_columns(table)
+    _require_distinct_scorers(table)
     rollouts = pl.DataFrame(
         [
             _steps(table),
@@ -96,10 +116,10 @@ def numbers(table: FlatTable, name: str) -> pl.Series:
     if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
         values = cells.cast(pl.Float64)
     else:
-        text = cells.cast(pl.String).str.strip_chars().str.to_lowercase()
-        values = text.replace({"true": "1", "false": "0"}).cast(pl.Float64, strict=False)
-        if (bad := values.is_null() & ~text.is_in(MISSING).fill_null(True)).any():
-            table.refuse(bad, name, "is not a number; leave a missing score empty")
+        values, bad = parse_numbers(cells.cast(pl.String))
+        if bad.any():
+            advice = "write it like -1234.5, and leave a missing one empty"
+            table.refuse(bad, name, f"is not clearly a number; {advice}")
     return values.set(~values.is_finite().fill_null(False), None)
 
 
@@ -113,7 +133,7 @@ def scorer_names(table: FlatTable, column: str) -> pl.Series:
     return names.fill_null(column)
 
 
-def _require_columns(table: FlatTable) -> None:
+def require_columns(table: FlatTable) -> None:
     present = set(table.rows.columns)
     needs = [
         ({"run"}, "no `run` column. Add one, or give the run's name (--run NAME)"),
@@ -130,15 +150,28 @@ def _require_columns(table: FlatTable) -> None:
             raise InputError(f"{table.rows[SOURCE][0]} has {problem}. Its columns: {found}.")
 
 
+def _require_distinct_scorers(table: FlatTable) -> None:
+    if set(SCORER_NAMES).isdisjoint(table.rows.columns):
+        return
+    names = {column: scorer_names(table, column) for column in table.score_columns}
+    for first, second in combinations(names, 2):
+        if (same := names[first] == names[second]).any():
+            name = names[first].filter(same)[0]
+            table.refuse(same, second, f"and {first!r} both come from a scorer named {name!r}")
+
+
 def _scalars(table: FlatTable, name: str, expected: str) -> pl.Series:
     if name not in table.rows.columns:
         return pl.repeat(None, table.rows.height, dtype=pl.String, eager=True).alias(name)
     cells = table.rows[name]
-    if cells.dtype.is_nested() or cells.dtype == pl.Object:
-        if cells.null_count() < len(cells):
-            table.refuse(cells.is_not_null(), name, f"is not {expected}")
-        return pl.repeat(None, len(cells), dtype=pl.String, eager=True).alias(name)
-    return cells
+    if not is_compound(cells.dtype):
+        return cells
+    values = table_cells.values(cells)
+    if (bad := pl.Series([isinstance(value, list | dict) for value in values])).any():
+        table.refuse(
+            bad, name, f"is not {expected}; --map reaches inside, as {name}[0] or {name}.KEY"
+        )
+    return table_cells.column(name, values)
 
 
 def _labels(table: FlatTable, name: str) -> pl.Series:
@@ -151,44 +184,75 @@ def _labels(table: FlatTable, name: str) -> pl.Series:
 def _steps(table: FlatTable) -> pl.Series:
     steps = _scalars(table, "step", "a step")
     if not steps.dtype.is_integer():
-        text = steps.cast(pl.String).str.strip_chars().str.to_lowercase().replace("base", "0")
-        steps = text.str.extract(STEP_LABEL)
+        labels = steps.cast(pl.String)
+        distinct = labels.drop_nulls().unique()
+        steps = labels.replace_strict(distinct, parse_steps(distinct), default=None)
     steps = steps.cast(pl.Int64, strict=False)
     if (bad := (steps < 0).fill_null(True)).any():
         table.refuse(bad, "step", "is not a step such as 200, `checkpoint-200` or `base`")
     return steps
 
 
+def parse_steps(labels: pl.Series) -> pl.Series:
+    """NULL where a label is no step. `1.000` is none, since it may be a thousand."""
+    text = pl.lit(labels).str.strip_chars().str.to_lowercase().replace("base", "0")
+    number = text.str.replace_all(r"(\d)[,\s](\d{3})\b", "$1$2").cast(pl.Float64, strict=False)
+    whole = pl.when(number % 1 == 0, ~text.str.contains(r"^[1-9]\d{0,2}\.000$")).then(number)
+    labelled = text.str.extract(rf"(?:^|[^a-z]){STEP_LABEL}/?$")
+    steps = pl.coalesce(whole.cast(pl.Int64, strict=False), labelled.cast(pl.Int64, strict=False))
+    return pl.select(steps).to_series()
+
+
 def _texts(table: FlatTable, name: str, speaker: str) -> tuple[pl.Series, pl.Series]:
     """The readable text, and the messages as JSON where there were messages."""
-    as_json = f"{name}_messages"
-    if name in table.rows.columns and table.rows[name].dtype.is_nested():
-        messages = pl.Series(as_json, map(_to_json, table.rows[name].to_list()), pl.String)
-        text = messages.clear(len(messages)).alias(name)
-    else:
-        messages = _scalars(table, as_json, "JSON text").cast(pl.String)
-        text = _scalars(table, name, "text").cast(pl.String)
-    readable = {}
-    for encoded in messages.drop_nulls().unique():
+    text, messages = _text_or_json(table, name)
+    given_as_text, given = _text_or_json(table, f"{name}_messages")
+    messages = given.fill_null(given_as_text.replace("", None)).fill_null(messages)
+    for cells in (text, messages):
+        if (too_long := cells.str.len_bytes() > MAX_FIELD_BYTES).any():
+            table.refuse(too_long, name, f"is longer than the limit of {MAX_FIELD_BYTES >> 20} MiB")
+    must_be_messages = set(messages.drop_nulls().unique())
+    # A CSV cell can hold messages only as text. One that merely starts like them stays text.
+    if (may_be := text.str.contains(_MESSAGES_AS_TEXT)).any():
+        messages = messages.fill_null(text.set(~may_be.fill_null(False), None))
+    stored, readable = {}, {}
+    for encoded in messages.drop_nulls().unique(maintain_order=True):
         try:
-            readable[encoded] = as_text(_from_json(encoded), speaker)
+            turns = _messages(encoded)
+            readable[encoded] = as_text(turns, speaker)
+            stored[encoded] = json_text(turns)
         except (ValueError, AttributeError, TypeError):
-            table.refuse(messages == encoded, name, "is neither text nor a list of chat messages")
-    if readable:
-        text = messages.replace_strict(readable, default=text).alias(name)
-    return text, messages
+            if encoded in must_be_messages:
+                table.refuse(
+                    messages == encoded, name, "is neither text nor a list of chat messages"
+                )
+    if not readable:
+        return text, messages.clear(len(messages))
+    return (
+        messages.replace_strict(readable, default=text).alias(name),
+        messages.replace_strict(stored, default=None),
+    )
 
 
-def _to_json(value: Any) -> str | None:
-    if value is None:
-        return None
-    return json.dumps(without_nulls(value), ensure_ascii=False, default=str)
+def _text_or_json(table: FlatTable, name: str) -> tuple[pl.Series, pl.Series]:
+    """A column's plain cells as text, and its lists and objects as JSON."""
+    if name not in table.rows.columns or not is_compound(table.rows[name].dtype):
+        cells = _scalars(table, name, "text")
+        try:
+            text = (cells.fill_nan(None) if cells.dtype.is_float() else cells).cast(pl.String)
+        except pl.exceptions.PolarsError:
+            table.refuse(cells.is_not_null(), name, "is not UTF-8 text")
+        return text, text.clear(len(text))
+    values = table_cells.values(table.rows[name])
+    plain = [None if isinstance(value, list | dict) else value for value in values]
+    nested = [json_text(value) if isinstance(value, list | dict) else None for value in values]
+    return table_cells.column(name, plain).cast(pl.String), pl.Series(name, nested, pl.String)
 
 
-def _from_json(encoded: str) -> Any:
-    messages = json.loads(encoded)
+def _messages(encoded: str) -> Any:
+    messages = without_nulls(from_json(encoded))
     messages = [messages] if isinstance(messages, dict) else messages
-    if not all("role" in message for message in messages):
+    if not all(isinstance(message, dict) and "role" in message for message in messages):
         raise ValueError("a message has no role")
     return messages
 
@@ -196,18 +260,31 @@ def _from_json(encoded: str) -> Any:
 def _prompt_hashes(rollouts: pl.DataFrame) -> pl.Series:
     def hashed(column: pl.Series, decode: Any) -> pl.Series:
         distinct = column.drop_nulls().unique()
+        distinct = distinct.filter(~distinct.str.strip_chars().is_in(["", "[]"]))
         hashes = pl.Series([prompt_hash(decode(value)) for value in distinct], dtype=pl.String)
         return column.replace_strict(distinct, hashes, default=None, return_dtype=pl.String)
 
-    from_messages = hashed(rollouts["prompt_messages"], _from_json)
+    from_messages = hashed(rollouts["prompt_messages"], from_json)
+    if not from_messages.has_nulls():
+        return from_messages
     return from_messages.fill_null(hashed(rollouts["prompt"], str))
 
 
 def _extras(table: FlatTable) -> pl.Series:
-    """The remaining columns of each row, as one JSON object."""
+    """The remaining cells of each row, as one JSON object. Other rows' columns do not show."""
     rest = table.rows.drop(*FIELDS, *table.score_columns, SOURCE, SOURCE_ROW, strict=False)
-    columns = sorted(column.name for column in rest if column.null_count() < len(column))
-    if not columns:
+    filled = sorted(cells.name for cells in rest if cells.null_count() < len(cells))
+    if not filled:
         return pl.repeat(None, table.rows.height, dtype=pl.String, eager=True).alias("extras")
-    encodable = rest.select(columns).with_columns(pl.selectors.binary().bin.encode("base64"))
-    return encodable.select(extras=pl.struct(pl.all()).struct.json_encode()).to_series()
+    pairs = [pl.lit(f"{json.dumps(name)}:") + pl.lit(_as_json(rest[name])) for name in filled]
+    inside = pl.concat_str(pairs, separator=",", ignore_nulls=True).replace("", None)
+    return pl.select(extras="{" + inside + "}").to_series()
+
+
+def _as_json(cells: pl.Series) -> pl.Series:
+    if cells.dtype == JSON:
+        return cells.ext.storage()
+    if is_compound(cells.dtype) or cells.dtype == pl.Binary:
+        return table_cells.json_column(cells.name, table_cells.values(cells)).ext.storage()
+    wrapped = cells.alias("").to_frame().to_struct().struct.json_encode()
+    return wrapped.str.strip_prefix('{"":').str.strip_suffix("}").replace("null", None)

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-import polars as pl
-
-from proxygap.producers.flat_table import LABELS, SOURCE, SOURCE_ROW, TEXTS, FlatTable
+from proxygap.producers.flat_table import FlatTable
+from proxygap.producers.importers.discovery import discover
+from proxygap.producers.importers.job import Job
+from proxygap.producers.importers.log import Log
 from proxygap.producers.rollouts import RolloutWriter
-from proxygap.producers.tables import SUFFIXES, read_table
-from proxygap.producers.tables.mapping import apply_mapping
-from proxygap.warehouse.batch import Batch, Outcome
-from proxygap.warehouse.tables.runs import ROLE_NAMES
+from proxygap.warehouse.batch import Batch
+from proxygap.warehouse.catalog import Catalog
+from proxygap.warehouse.terminal import progress
 from proxygap.warehouse.workspace import Workspace
 
 
@@ -22,23 +22,27 @@ def import_paths(
     step: int | None = None,
     mapping: Mapping[str, str] | None = None,
     lower_is_better: Iterable[str] = (),
-) -> Outcome:
-    """Import files and folders as one batch."""
-    roles = {field: name for field, name in (mapping or {}).items() if field in ROLE_NAMES}
-    renames = {field: name for field, name in (mapping or {}).items() if field not in roles}
+    format_name: str | None = None,
+) -> Job:
+    """Import files and folders as one batch: all of their rows reach the lake, or none.
 
-    def tables() -> Iterator[FlatTable]:
-        for path in (Path(path).resolve() for path in paths):
-            inside = sorted(file for file in path.rglob("*") if file.suffix in SUFFIXES)
-            for file in inside if path.is_dir() else [path]:
-                rows = read_table(file, text=(*LABELS, *TEXTS), row_column=SOURCE_ROW)
-                constants = {"run": run, "step": step, SOURCE: str(file)}
-                rows = apply_mapping(rows, renames, file).with_columns(
-                    pl.lit(v).alias(name) for name, v in constants.items() if v is not None
-                )
-                yield FlatTable(rows, {}, roles, frozenset(lower_is_better))
-
+    The finished job says what was read and skipped, and its `outcome` what the lake made of it.
+    """
     with Batch(workspace) as batch:
+        job = Job(batch, Catalog.read(workspace), run, step, mapping or {}, tuple(lower_is_better))
+        logs = discover(job, map(Path, paths), format_name)
         writer = RolloutWriter(batch)
-        writer.write(tables())
-        return writer.commit()
+        writer.write(_tables(job, logs))
+        job.require_all_found()
+        job.override_earlier_choices()
+        job.outcome = writer.commit()
+    return job
+
+
+def _tables(job: Job, logs: list[Log]) -> Iterator[FlatTable]:
+    with progress("Reading files", sum(len(log.files) for log in logs)) as advance:
+        for log in logs:
+            for table in log.format.read(log):
+                if table.rows.height:
+                    yield table
+                advance(job.newly_read())
