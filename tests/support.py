@@ -7,7 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
+import numpy as np
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
+
+import proxygap
+from benchmarks.simulate import simulate
 
 from proxygap.app import cli
 from proxygap.warehouse.workspace import Workspace
@@ -41,3 +47,30 @@ def outside_data(name):
     if not path.exists():
         pytest.skip(f"needs the outside data set {name}")
     return path
+
+
+def simulated(scenario="hacking", run="run", prompts=12, steps=5, samples=1, text=False, seed=0):
+    frame, _ = simulate(np.random.default_rng(seed), scenario, prompts, steps, samples, text)
+    return frame.with_columns(run=pl.lit(run))
+
+
+def read_marts():
+    """Every mart, in a fixed row order."""
+    names = sorted(path.stem for path in ROOT.glob("models/marts/**/*.sql"))
+    marts = {name: proxygap.query(f"select * from {name}") for name in names}
+    exact = ~(pl.selectors.float() | pl.selectors.nested())
+    return {name: mart.sort(exact, pl.selectors.float().round(6)) for name, mart in marts.items()}
+
+
+def assert_same_marts(actual, expected):
+    differences = []
+    for name, mart in expected.items():
+        try:
+            assert_frame_equal(actual[name], mart, check_dtypes=False, rel_tol=1e-7, abs_tol=1e-7)
+        except AssertionError as error:
+            differences.append(f"{name}: {error}")
+    assert not differences, "\n".join(differences)
+
+
+def files_of(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

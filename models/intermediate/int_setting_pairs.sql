@@ -5,16 +5,16 @@ with shares as (
 ),
 
 baselines as (
-    select setting
+    select distinct setting
     from shares
-    where metric = 'reward_hacking'
     {% if named %}
-        and setting in (
+        where setting in (
             {% for name in ([named] if named is string else named) %}
                 {{ ',' if not loop.first }}{{ quoted(name) }}
             {% endfor %}
         )
     {% else %}
+        where metric = 'reward_hacking'
         qualify
             count(*) over () <= {{ var('max_default_baselines') }}
             or row_number() over (order by setting) = 1
