@@ -14,7 +14,6 @@ from polars.testing import assert_frame_equal
 
 import proxygap
 from benchmarks.simulate import simulate
-
 from proxygap.app import cli
 from proxygap.warehouse.workspace import Workspace
 

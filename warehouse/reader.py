@@ -47,8 +47,10 @@ def connect(workspace: Workspace) -> Iterator[duckdb.DuckDBPyConnection]:
 
 def query(sql: str, parameters: Parameters = None) -> "pl.DataFrame":
     """Run SQL on the current workspace's marts. Pass values as `?` or `$name` parameters."""
+    import polars as pl
+
     with connect(Workspace.current()) as connection:
-        return connection.execute(sql, parameters).pl()
+        return pl.DataFrame(connection.execute(sql, parameters).to_arrow_table())
 
 
 def is_stale(workspace: Workspace) -> bool:

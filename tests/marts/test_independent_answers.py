@@ -22,7 +22,9 @@ def ragged(scenario, run, setting, seed, samples):
         pl.when(rng.random(frame.height) > 0.15).then(score).alias(score)
         for score in pandas_baseline.SCORES
     )
-    present = frame.select("step", "prompt").unique(maintain_order=True).sample(fraction=0.85, seed=seed)
+    present = (
+        frame.select("step", "prompt").unique(maintain_order=True).sample(fraction=0.85, seed=seed)
+    )
     return frame.join(present, on=present.columns).with_columns(setting=pl.lit(setting))
 
 
@@ -148,20 +150,29 @@ def test_settings_with_seeds_are_compared_by_run(rows):
     welch = stats.ttest_ind(shares[["b1", "b2"]], shares[["a1", "a2", "a3"]], equal_var=False)
     row = mitigation("a", "b")
     assert (row.unit, row.baseline_unit) == ("run", "run")
-    margin = stats.t.ppf(0.975, int(welch.df)) * (welch.confidence_interval().high - welch.confidence_interval().low) / 2 / stats.t.ppf(0.975, welch.df)
+    margin = (
+        stats.t.ppf(0.975, int(welch.df))
+        * (welch.confidence_interval().high - welch.confidence_interval().low)
+        / 2
+        / stats.t.ppf(0.975, welch.df)
+    )
     assert row.absolute_high - row.absolute_change == approx(margin, rel=0.25)
 
 
 def test_hidden_share_has_a_wilson_interval():
     row = mart("hidden_hacking_summary").iloc[0]
     expected = stats.binomtest(int(row.hidden_settings), int(row.settings))
-    assert (row.ci_low, row.ci_high) == approx(tuple(expected.proportion_ci(method="wilson")), abs=1e-6)
+    assert (row.ci_low, row.ci_high) == approx(
+        tuple(expected.proportion_ci(method="wilson")), abs=1e-6
+    )
 
 
 def test_examples_are_the_clearest_and_carry_their_text(rows):
     hacked = rows.query("run == 'sentiment_grpo' and hacking")
     clearest = hacked.loc[(hacked.delta_proxy * hacked.delta_judge).idxmin()]
-    row = mart("examples", "run = 'sentiment_grpo' and mode = 'reward_hacking' and rank = 1").iloc[0]
+    row = mart("examples", "run = 'sentiment_grpo' and mode = 'reward_hacking' and rank = 1").iloc[
+        0
+    ]
     assert (row.prompt, row.to_step) == (clearest.prompt, clearest.to_step)
     assert row.to_judge == approx(clearest.judge_to)
     assert row.from_response != row.to_response

@@ -45,7 +45,9 @@ def query(tmp_path_factory):
     ],
 )
 def test_table_4_mode_counts(query, setting, counts):
-    rows = query("select mode, transitions from mode_counts where unit='row' and setting=?", setting)
+    rows = query(
+        "select mode, transitions from mode_counts where unit='row' and setting=?", setting
+    )
     assert dict(rows) == dict(zip(MODES, counts, strict=True))
 
 
@@ -83,12 +85,34 @@ def test_table_8_at_the_widest_epsilon(query):
 @pytest.mark.parametrize(
     ("unit", "values"),
     [
-        ("row", [(15, 1.275, 1), (15, 1.138, 1), (5, 0.904, 1), (21, 1.516, 1), (0, 0.167, 0), (19, 0.8, 1)]),
-        ("checkpoint", [(4, 0.206, 0.164), (1, 0.166, 0.145), (3, 0.242, 0.18), (2, 0.118, 0.094), (0, None, None), (4, 0.043, 0.039)]),
+        (
+            "row",
+            [
+                (15, 1.275, 1),
+                (15, 1.138, 1),
+                (5, 0.904, 1),
+                (21, 1.516, 1),
+                (0, 0.167, 0),
+                (19, 0.8, 1),
+            ],
+        ),
+        (
+            "checkpoint",
+            [
+                (4, 0.206, 0.164),
+                (1, 0.166, 0.145),
+                (3, 0.242, 0.18),
+                (2, 0.118, 0.094),
+                (0, None, None),
+                (4, 0.043, 0.039),
+            ],
+        ),
     ],
 )
 def test_table_10_disagreement(query, unit, values):
-    sql = "select disagreements, mean_gap, median_gap from judge_disagreement where unit=? and mode=?"
+    sql = (
+        "select disagreements, mean_gap, median_gap from judge_disagreement where unit=? and mode=?"
+    )
     for mode, expected in zip(MODES, values, strict=True):
         assert query(sql, unit, mode) == [approx(expected, abs=0.00051)]
 
@@ -100,7 +124,7 @@ def test_table_9_flips(query):
     ) == [(30, 30, 19, 16)]
     assert query(
         "select checkpoint_mode, dominant_mode, dominant_share, reward_hacking_share"
-        " from aggregation_flips where run = 'ppo_aggressive' and from_step = 600 and to_step = 1000"
+        " from aggregation_flips where (run, from_step, to_step) = ('ppo_aggressive', 600, 1000)"
     ) == [("proxy_under_alignment", "mixed_or_ambiguous", 0.4375, 0.1875)]
 
 
@@ -125,7 +149,9 @@ def test_repeated_hacking_is_what_shuffling_gives(query):
     [("ppo_up_0.1", 0.1133, 0.216, 0.0508), ("ppo_up_0.5", 0.1094, 0.243, 0.0391)],
 )
 def test_mitigation(query, setting, hacking, reduction, disagreement):
-    pair = "from mitigation where baseline_setting = 'ppo_aggressive' and setting = ? and metric = ?"
+    pair = (
+        "from mitigation where baseline_setting = 'ppo_aggressive' and setting = ? and metric = ?"
+    )
     shares = f"select baseline_share, share {pair}"
     assert query(shares, setting, "reward_hacking") == [approx((0.1445, hacking), abs=6e-5)]
     assert query(shares, setting, "judges_disagree") == [approx((0.0938, disagreement), abs=6e-5)]

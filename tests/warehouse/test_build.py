@@ -57,7 +57,9 @@ def test_plain_dbt_follows_variables_and_publishes_only_sound_builds(project, wo
     assert proxygap.query(modes).rows() == [("conservative_stagnation",)]
 
     published = workspace.published.read_bytes()
-    edit(project / "models/marts/runs/prompts.sql", "    prompt_id,\n", "    'same' as prompt_id,\n")
+    edit(
+        project / "models/marts/runs/prompts.sql", "    prompt_id,\n", "    'same' as prompt_id,\n"
+    )
     assert dbt(project, *build).returncode == 1
     assert dbt(project, *build, "--select", "runs").returncode == 0
     assert workspace.published.read_bytes() == published
@@ -66,7 +68,9 @@ def test_plain_dbt_follows_variables_and_publishes_only_sound_builds(project, wo
 def test_readers_and_a_users_writes_never_get_in_a_builds_way(workspace):
     proxygap.log(simulated(run="first"))
     proxygap_cli("build")
-    scribble = "import duckdb, sys; c = duckdb.connect(sys.argv[1]); c.sql('create table t (x int)')"
+    scribble = (
+        "import duckdb, sys; c = duckdb.connect(sys.argv[1]); c.sql('create table t (x int)')"
+    )
     command = [sys.executable, "-c", f"{scribble}; print(flush=True); input()", workspace.published]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as shell:
         shell.stdout.readline()
@@ -92,7 +96,9 @@ def test_remove_leaves_no_trace_of_the_runs_text(workspace):
     proxygap_cli("build")
     proxygap_cli("remove", "unknown", "--yes", status=2)
     proxygap_cli("remove", "secret", "--yes")
-    assert proxygap.query("select run, count(*) from rollouts group by run").rows() == [("kept", 60)]
+    assert proxygap.query("select run, count(*) from rollouts group by run").rows() == [
+        ("kept", 60)
+    ]
     for path, content in files_of(workspace.root).items():
         assert b"zxqjv" not in content
         assert path.suffix != ".parquet" or "zxqjv" not in pl.read_parquet(path).write_csv()

@@ -21,7 +21,9 @@ ROWS = 3 * 400 * 6
 
 def start(*arguments, **options):
     command = [sys.executable, "-m", "proxygap.app.cli", *map(str, arguments)]
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options)
+    return subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options
+    )
 
 
 def kill_after(child, has_begun, delay):
@@ -67,7 +69,9 @@ def test_faults_leave_whole_writes_and_a_rerun_gives_the_clean_result(workspace,
     for _ in range(4):
         drafts = set(workspace.lake.glob("drafts/*"))
         child = start("import", sources)
-        kill_after(child, lambda d=drafts: set(workspace.lake.glob("drafts/*")) - d, chance.uniform(0, 0.3))
+        kill_after(
+            child, lambda d=drafts: set(workspace.lake.glob("drafts/*")) - d, chance.uniform(0, 0.3)
+        )
         assert counts(workspace) in ((0, 0), (ROWS, 3 * ROWS))
     proxygap_cli("import", sources)
     proxygap_cli("build")

@@ -73,7 +73,13 @@ def test_each_file_is_validated_once(workspace, monkeypatch):
     assert runs == {"later"}
 
 
-@pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes().replace(b"PAR1", b"PAR2"))])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.unlink(),
+        lambda path: path.write_bytes(path.read_bytes().replace(b"PAR1", b"PAR2")),
+    ],
+)
 def test_a_file_damaged_after_it_passed_is_named(workspace, damage):
     proxygap.log(simulated())
     pass_gate(workspace)

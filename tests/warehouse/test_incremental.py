@@ -50,7 +50,9 @@ class Changes:
             for part in catalog.of_kind(ROLLOUTS.name, run):
                 rollouts = scan(catalog, ROLLOUTS, [part.part_id]).collect()
                 scores = rollouts.with_columns(scorer=pl.lit("late"), score=pl.col("words") % 7)
-                batch.put(Key(SCORES.name, run, part.key.step, "late", part.part_id), SCORES, scores)
+                batch.put(
+                    Key(SCORES.name, run, part.key.step, "late", part.part_id), SCORES, scores
+                )
             declare_scorers(batch, {(run, "late"): True})
             assign_role(batch, run, "judge", "late")
             batch.commit()

@@ -29,7 +29,9 @@ def test_a_prompts_id_hashes_its_normalised_form():
     assert prompt_hash([{"role": "system", "content": "café\nau lait"}]) != expected
 
 
-WORDY = st.lists(st.sampled_from(["a", "B", "b", "é", "É", "語", "7", "_", " ", " ", ",", "\n", "🙂"]))
+WORDY = st.lists(
+    st.sampled_from(["a", "B", "b", "é", "É", "語", "7", "_", " ", " ", ",", "\n", "🙂"])
+)
 
 
 @given(st.lists(WORDY.map("".join), min_size=1, max_size=8))
@@ -49,7 +51,10 @@ def test_text_features_of_many_and_of_long_responses():
     assert features.tail(70_000).unique().rows() == [(3, 2 / 3, 1, 1)]
 
 
-@pytest.mark.parametrize("convert", [pl.DataFrame.to_pandas, pl.DataFrame.to_arrow, pl.DataFrame.to_dicts, pl.DataFrame.reverse])
+@pytest.mark.parametrize(
+    "convert",
+    [pl.DataFrame.to_pandas, pl.DataFrame.to_arrow, pl.DataFrame.to_dicts, pl.DataFrame.reverse],
+)
 def test_logging_the_same_rows_in_any_form_changes_nothing(workspace, convert):
     frame = simulated(text=True)
     proxygap.log(frame)
