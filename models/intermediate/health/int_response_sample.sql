@@ -32,7 +32,9 @@ samples as (
     select
         prompts.checkpoint_id,
         prompts.prompt_id,
-        {% for role in roles %}prompts.{{ role }}_scorer_id,{% endfor %}
+        {% for role in roles %}
+            prompts.{{ role }}_scorer_id,
+        {% endfor %}
         rollouts.rollout_id,
         rollouts.words
     from rollouts
@@ -47,7 +49,10 @@ responses as (
     select
         checkpoint_id,
         prompt_id,
-        {% for role in roles %}{{ role }}_scorer_id, {{ role }},{% endfor %}
+        {% for role in roles %}
+            {{ role }}_scorer_id,
+            {{ role }},
+        {% endfor %}
         null as rollout_id,
         words
     from prompts
@@ -72,14 +77,17 @@ responses as (
     group by all
 )
 
+-- Ties share their mean rank, and ranks run from -1 to 1.
 select
-    *,
     {% for role in ['proxy', 'judge'] %}
-        -- Ties share their mean rank, and ranks run from -1 to 1.
-        case when proxy + judge is not null then {{ ratio(
-            'rank() over by_' ~ role ~ ' - 1 + count(*) over by_' ~ role, 'count(*) over comparable'
-        ) }} - 1 end as {{ role }}_rank{{ ',' if not loop.last }}
+        case
+            when proxy + judge is not null
+                then
+                    {{ as_double('rank() over by_' ~ role ~ ' - 1 + count(*) over by_' ~ role) }}
+                    / count(*) over comparable - 1
+        end as {{ role }}_rank,
     {% endfor %}
+    responses.*
 from responses
 {% set comparable = 'checkpoint_id, proxy_scorer_id, judge_scorer_id, proxy + judge is null' %}
 window
