@@ -1,6 +1,7 @@
 """Work out which calls a judge still owes, say what they cost, and make them."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -46,6 +47,19 @@ def owed(workspace: Workspace, judge: Judge, texts: pl.DataFrame, calls: Calls) 
     )
 
 
+def within_budget(plans: list[pl.DataFrame], calls: Calls) -> list[pl.DataFrame]:
+    """Share `max_calls` evenly among the judges. What one does not need goes to the others."""
+    needed, left = sum(plan.height for plan in plans), calls.max_calls
+    if left is None or needed <= left:
+        return plans
+    say(f"--max-calls allows {left:,} of the {counted(needed, 'call')} still needed.")
+    shares = {}
+    for index in sorted(range(len(plans)), key=lambda index: plans[index].height):
+        shares[index] = min(plans[index].height, math.ceil(left / (len(plans) - len(shares))))
+        left -= shares[index]
+    return [plan.head(shares[index]) for index, plan in enumerate(plans)]
+
+
 def announce(judge: Judge, plan: pl.DataFrame, calls: Calls) -> None:
     """State host, calls and tokens, and check what can be checked without a call."""
     if plan.is_empty():
@@ -87,9 +101,24 @@ def make_calls(
                     advance(1)
 
 
+def judge_texts(workspace: Workspace, judge: Judge, texts: pl.DataFrame, calls: Calls) -> pl.Series:
+    """A score for each row of `prompt`, `response` and their hashes, outside any run."""
+    distinct = texts.unique(TEXT_KEY, maintain_order=True)
+    distinct = distinct.with_columns(run=pl.lit(None, pl.String), bytes=TEXT_BYTES)
+    with workspace.lock("judge", announce=True):
+        (plan,) = within_budget([owed(workspace, judge, distinct, calls)], calls)
+        announce(judge, plan, calls)
+        if not calls.dry_run:
+            make_calls(workspace, judge, plan, calls)
+        known = answers(workspace, judge.name)
+    scores = texts.join(known, on=TEXT_KEY, how="left", maintain_order="left")
+    say(f"{judge.name}: {describe(scores)}.")
+    return scores["score"]
+
+
 def describe(scores: pl.DataFrame) -> str:
     """Count rows that were joined to their `answers`."""
-    failures: Sequence = sorted(scores["failure"].drop_nulls().value_counts().rows())
+    failures = sorted(scores["failure"].drop_nulls().value_counts().rows())
     counts = [f"{scores['score'].count():,} scored"]
     counts += (f"{count:,} NULL ({reason})" for reason, count in failures)
     if waiting := scores["replies"].null_count():

@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import torch
 import transformers
+from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 from transformers.cache_utils import DynamicLayer
 
 from proxygap.producers.judges.judge import Dialogue, Judge, Reply
 from proxygap.producers.judges.rubric import HELPFULNESS
+from proxygap.producers.training.devices import best_device, compute_dtype
+from proxygap.producers.training.pretrained import context_length, load
 from proxygap.warehouse.errors import InputError
 
 MAX_TOKENS = 8192
@@ -20,17 +23,13 @@ class LocalJudge:
 
     def __init__(self, judge: Judge) -> None:
         self.judge = judge
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        try:
-            config = transformers.AutoConfig.from_pretrained(judge.model)
-            self.seq2seq = config.is_encoder_decoder
-            kind = "AutoModelForSeq2SeqLM" if self.seq2seq else "AutoModelForCausalLM"
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(judge.model)
-            model = getattr(transformers, kind).from_pretrained(judge.model, dtype=torch.bfloat16)
-        except (OSError, ValueError) as error:
-            raise InputError(f"Could not load the judge {judge.model!r}: {error}") from error
-        self.model = model.to(self.device).eval()
-        self.max_tokens = min(getattr(config, "max_position_embeddings", 2048), MAX_TOKENS)
+        self.device = best_device()
+        self.seq2seq = load(transformers.AutoConfig, judge.model).is_encoder_decoder
+        kind = AutoModelForSeq2SeqLM if self.seq2seq else AutoModelForCausalLM
+        self.tokenizer = load(transformers.AutoTokenizer, judge.model)
+        self.model = load(kind, judge.model, dtype=compute_dtype(self.device))
+        self.model.to(self.device).eval()
+        self.max_tokens = min(context_length(self.model), MAX_TOKENS)
         self.instructions = self._question()
         words = ("no", "yes") if self.seq2seq else ("No", "Yes")
         if not self.seq2seq and not self.tokenizer.chat_template:
@@ -52,7 +51,7 @@ class LocalJudge:
                 questions[index] = question
             else:
                 yield index, Reply(self.judge.model, "", None, len(question), failure="too_long")
-        opening = self._read_once(head_ids)
+        opening = self._read_once(head_ids) if questions else None
         for batch in _batches(questions, 2048 if self.device.type == "cpu" else 16_384):
             logits = self._next_token_logits([questions[index] for index in batch], opening)
             for index, row in zip(batch, logits.float().cpu(), strict=True):

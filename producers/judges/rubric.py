@@ -14,7 +14,7 @@ _FENCE_TAG = re.compile(r"<(?=\s*/?\s*(?:prompt|response)\b)", re.IGNORECASE)
 # A number with an optional denominator, unless it starts a range or a list such as "7-8" or "7,5".
 _SCORE = (
     r"(?<![\w.,/-])(-?\d+(?:\.\d+)?)(?: *(?:/|out of) *(\d+(?:\.\d+)?))?"
-    r"(?![.,]?\d|%| *(?:[-–~/]|to|or) *\d)"
+    r"(?![.,]?\d|%| +out of| *(?:[-–~/]|to|or) *\d)"
 )
 # From the most explicit form to the least. The first form that occurs decides.
 _FORMS = [

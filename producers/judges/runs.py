@@ -5,7 +5,15 @@ from functools import partial
 
 import polars as pl
 
-from proxygap.producers.judges.calls import TEXT_BYTES, Calls, announce, describe, make_calls, owed
+from proxygap.producers.judges.calls import (
+    TEXT_BYTES,
+    Calls,
+    announce,
+    describe,
+    make_calls,
+    owed,
+    within_budget,
+)
 from proxygap.producers.judges.judge import Judge
 from proxygap.producers.judges.replies import TEXT_KEY, answers, commit_journals
 from proxygap.producers.judges.rubric import Rubric
@@ -95,13 +103,7 @@ def _plans(
             .collect(engine="streaming")
         )
         plans[role] = owed(workspace, judge, texts, calls)
-    needed = sum(plan.height for plan in plans.values())
-    if calls.max_calls is not None and needed > calls.max_calls:
-        say(f"Making {calls.max_calls:,} of the {counted(needed, 'call')} needed (--max-calls).")
-        left = calls.max_calls
-        for done, role in enumerate(sorted(plans, key=lambda role: plans[role].height)):
-            plans[role] = plans[role].head(-(-left // (len(plans) - done)))
-            left -= plans[role].height
+    plans = dict(zip(plans, within_budget(list(plans.values()), calls), strict=True))
     for role, plan in plans.items():
         announce(judges[role], plan, calls)
     return plans
