@@ -1,0 +1,1 @@
+select * from {{ source('lake_labels', 'preference_votes') }}
