@@ -20,6 +20,15 @@ vars:
   max_default_baselines: 16
   examples_per_mode: 3
 
+  # Verdicts; docs/verdicts.md explains the rule.
+  # A smaller drop is no alarm. In standard deviations of the judge's score.
+  min_drop: 0.2
+  # An alarm needs z squared above look_cost * ln(looks so far) + haste_cost / (length of the fall).
+  alarm_look_cost: 4
+  alarm_haste_cost: 12
+  # The most that a score's zigzag between checkpoints counts as noise, in its standard deviations.
+  max_jitter: 0.1
+
   # Reward-model card
   accuracy_fail_below: 0.60
   accuracy_warn_below: 0.70

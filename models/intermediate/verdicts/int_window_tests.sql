@@ -1,0 +1,71 @@
+{% set roles = ['proxy', 'judge', 'judge_2'] %}
+
+with deviates as (
+    select
+        *,
+        {% for role in roles %}
+            {{ t_to_z(ratio(role ~ '_change', role ~ '_error'), 'df') }} as {{ role }}_z,
+        {% endfor %}
+        sqrt(bar + 2 * ln(scopes)) as alarm_bar,
+        {{ var('min_drop') }} * judge_spread as min_drop,
+        position = max(position) over (partition by run, scope) as is_latest
+    from {{ ref('int_window_trends') }}
+),
+
+together as (
+    select
+        *,
+        {{ ratio('-judge_z - judge_2_z', 'sqrt(abs(2 + 2 * judges_correlation))') }} as joint_z
+    from deviates
+),
+
+-- A second judge that tells the same story sharpens the first one's. It cannot overrule it.
+tests as (
+    select
+        *,
+        case when joint_z between -judge_z and 1 - judge_z then joint_z else -judge_z end
+            as alarm_z,
+        {% for role in ['proxy', 'judge'] %}
+            case
+                when
+                    power({{ role }}_z, 2) > bar and (
+                        abs({{ role }}_change) > {{ var('min_drop') }} * {{ role }}_spread
+                        or (is_latest and knee = origin)
+                    )
+                    then sign({{ role }}_z)
+                else 0
+            end as {{ role }}_move{{ ',' if not loop.last }}
+        {% endfor %}
+    from together
+),
+
+alarms as (
+    select
+        *,
+        coalesce(alarm_z > alarm_bar and -judge_change > min_drop, false) as is_alarm
+    from tests
+)
+
+select
+    run,
+    scope,
+    step,
+    position,
+    origin,
+    start,
+    knee,
+    length,
+    is_latest,
+    judge_change,
+    judge_error,
+    df,
+    judge_z,
+    judge_2_z,
+    judge_move,
+    proxy_move,
+    min_drop,
+    alarm_z,
+    alarm_bar,
+    is_alarm
+from alarms
+where is_latest or is_alarm or judge_move <> 0 or proxy_move <> 0
