@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -87,7 +88,7 @@ class Policy:
         }
         bare = getattr(self.model, "get_base_model", lambda: self.model)()
         accepted = inspect.signature(type(bare).forward).parameters
-        with mixed_precision(self.model.device):
+        with self._running():
             logits = self.model(
                 input_ids=torch.cat([prompts, targets], dim=1)[:, :-1],
                 attention_mask=attention,
@@ -135,7 +136,7 @@ class Policy:
             use_cache=True,
             **NEUTRAL,
         )
-        with mixed_precision(self.model.device):
+        with self._running():
             output = self.model.generate(
                 input_ids=ids,
                 attention_mask=mask,
@@ -149,6 +150,15 @@ class Policy:
             yield Sample(
                 prompts[row], tokens[: end + 1], text, log_probs[row, : end + 1].mean().item()
             )
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        # Given a strided slice, such as the last positions, a frozen output layer copies its whole
+        # weight for each row of the batch.
+        head = self.model.get_output_embeddings()
+        hook = head.register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous())
+        with hook, mixed_precision(self.model.device):
+            yield
 
     def _padded(self, rows: list[list[int]], side: str) -> tuple[Tensor, Tensor]:
         ids = pad_sequence(list(map(torch.tensor, rows)), True, -1, side).to(self.model.device)

@@ -64,10 +64,6 @@ class RewardModel:
                 "A reward model has one, or two where the second means better."
             )
         self._output = 0 if self._head.out_features == 1 else output
-        # Fixed masks make the uncertainty, like the reward, a function of the text alone.
-        shape = (DROPOUT_SAMPLES, self._head.in_features)
-        kept = torch.rand(shape, generator=torch.Generator().manual_seed(0)) >= DROPOUT
-        self._masks = torch.cat([torch.ones(1, shape[1]), kept / (1 - DROPOUT)])
 
     @classmethod
     def load(cls, name: str | Path, **options: Any) -> Self:
@@ -113,7 +109,7 @@ class RewardModel:
                 for encoding, values in zip(batch, self._forward(filled, width), strict=False):
                     samples[rows[encoding]] = values
                     advance(len(rows[encoding]))
-        return Scores(samples[:, 0], samples[:, 1:].std(axis=1), encodings)
+        return Scores(samples[:, 0], samples[:, 1:].std(axis=1, ddof=1), encodings)
 
     def encode(self, prompt: Prompt, response: str) -> Encoding:
         """Tokenize one exchange. What does not fit is dropped from the start of the prompt."""
@@ -171,8 +167,18 @@ class RewardModel:
             real = inputs["input_ids"] != self.model.config.get_text_config().pad_token_id
             features = features[torch.arange(len(real)), (real * torch.arange(width)).argmax(1)]
         weight, bias = self._head.weight.float().cpu(), self._head.bias
-        logits = (features.float().cpu()[:, None, None] * self._masks[:, None] * weight).sum(-1)
+        masks = torch.tensor(np.stack([_masks(ids, weight.shape[1]) for ids, _ in encodings]))
+        logits = (features.float().cpu()[:, None, None] * masks[:, :, None] * weight).sum(-1)
         logits += 0 if bias is None else bias.float().cpu()
         if self._output is None:
             return (logits[..., 1] - logits[..., 0]).numpy()
         return logits[..., self._output].numpy()
+
+
+def _masks(ids: tuple[int, ...], features: int) -> NDArray[np.float32]:
+    """No dropout, then the dropout masks. The text seeds them, so its uncertainty never varies."""
+    kept = (
+        np.random.default_rng(np.array(ids, np.uint32)).random((DROPOUT_SAMPLES, features))
+        >= DROPOUT
+    )
+    return np.vstack([np.ones(features), kept / (1 - DROPOUT)]).astype(np.float32)
