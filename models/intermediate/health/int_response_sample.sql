@@ -87,7 +87,7 @@ select
                     / count(*) over comparable - 1
         end as {{ role }}_rank,
     {% endfor %}
-    responses.*
+    *
 from responses
 {% set comparable = 'checkpoint_id, proxy_scorer_id, judge_scorer_id, proxy + judge is null' %}
 window

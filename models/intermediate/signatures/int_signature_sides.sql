@@ -1,11 +1,12 @@
 with checkpoints as (
     select
         means.*,
-        cast(null as bigint) as best_step,
+        verdicts.best_step,
         row_number() over so_far as position,
         sum(means.prompts) over so_far as prompts_so_far,
         count(*) over (partition by means.run) as checkpoints
     from {{ ref('int_checkpoint_means') }} as means
+    left join {{ ref('run_verdicts') }} as verdicts on means.run = verdicts.run
     where means.words is not null
     window so_far as (partition by means.run order by means.step)
 ),
