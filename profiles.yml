@@ -10,3 +10,10 @@ proxygap:
         memory_limit: "{{ env_var('PROXYGAP_MEMORY', '1200MB') }}"
       plugins:
         - module: proxygap.expectations.dbt_plugin
+    # `proxygap build --target spark` prepares the session and this schema. See docs/spark.md.
+    spark:
+      type: spark
+      method: session
+      host: unused
+      schema: "{{ env_var('PROXYGAP_SPARK_SCHEMA') }}"
+      threads: 4

@@ -148,3 +148,7 @@ def _refusal(workspace: Workspace, failures: pl.DataFrame) -> InputError:
         'proxygap sql "select * from expectation_results where not success"'
     )
     return InputError("\n".join(lines))
+
+
+if __name__ == "__main__":
+    pass_gate(Workspace.current(), Catalog.read(Workspace.current()))

@@ -1,6 +1,8 @@
 """Run a suite on some rows with Great Expectations."""
 
+import logging
 import os
+import sys
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -49,7 +51,14 @@ def validate(rows: pl.DataFrame, rules: list[Rule]) -> Iterator[Finding]:
 @cache
 def _engine() -> tuple[Any, Any]:
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
-    import great_expectations as gx
+    logging.getLogger("great_expectations").setLevel(logging.ERROR)
+    # It would spend a second importing Spark, which the pandas engine does not use.
+    spark_is_hidden = sys.modules.setdefault("pyspark", None) is None  # type: ignore[arg-type]
+    try:
+        import great_expectations as gx
+    finally:
+        if spark_is_hidden:
+            del sys.modules["pyspark"]
     from great_expectations.data_context.types.base import ProgressBarsConfig
 
     context = gx.get_context(mode="ephemeral")

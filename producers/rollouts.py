@@ -2,25 +2,20 @@
 
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
-from proxygap.producers import flat_table
+from proxygap.producers.chunks import chunks
 from proxygap.producers.flat_table import SOURCE, SOURCE_ROW, FlatTable
 from proxygap.producers.roles import declare_scorers
-from proxygap.producers.text_features import text_features
 from proxygap.warehouse.batch import Batch, Outcome
 from proxygap.warehouse.catalog import Catalog, Key
-from proxygap.warehouse.digests import mix, row_digests, text_hashes
 from proxygap.warehouse.errors import InputError
 from proxygap.warehouse.scan import scan, scan_files
 from proxygap.warehouse.tables.runs import ROLES, ROLLOUTS, SCORERS, SCORES
 from proxygap.warehouse.workspace import Workspace
-
-CHUNK_BYTES = 32 << 20
 
 
 def log(
@@ -61,23 +56,13 @@ class RolloutWriter:
         self._unmatched_directions: dict[str, bool] = {}
 
     def write(self, tables: Iterable[FlatTable]) -> None:
-        for table in _evenly_sized(tables):
-            rollouts = self._with_ids(table, flat_table.rollout_columns(table))
-            rollouts = rollouts.with_columns(response_hash=text_hashes(rollouts["response"]))
-            digests = row_digests(
-                rollouts.drop("part_id", "rollout_id", "source_row", "prompt", "response")
-            )
-            for column in table.score_columns:
-                scores = rollouts.with_columns(
-                    scorer=flat_table.scorer_names(table, column),
-                    score=flat_table.numbers(table, column),
-                )
-                known = scores["score"].is_not_null().to_numpy()
-                digests += row_digests(scores.select("scorer", "score")) * known
+        for table, typed, scores_by_column, digests in chunks(tables):
+            rollouts = self._with_ids(table, typed)
+            self.batch.put_parts(ROLLOUTS, rollouts, digests)
+            for column, scores in scores_by_column.items():
+                scores = rollouts.hstack(scores)
                 self.batch.put_derived(SCORES, scores)
                 self._note_scorers(table, column, scores)
-            rollouts = rollouts.hstack(text_features(rollouts["response"]))
-            self.batch.put_parts(ROLLOUTS, rollouts, mix(digests))
 
     def commit(self) -> Outcome:
         """Commit the batch, and return what became of its rollouts."""
@@ -186,27 +171,3 @@ def _repeated_sample(twins: pl.DataFrame, keys: Mapping[int, Key]) -> InputError
         f"{run!r} is already in {first}. Number the samples apart, or leave `sample` out. "
         "Nothing was written."
     )
-
-
-def _evenly_sized(tables: Iterable[FlatTable]) -> Iterator[FlatTable]:
-    """Join small tables, since each costs a fixed overhead, and split large ones for memory."""
-    pending: list[FlatTable] = []
-    size = 0.0
-    for table in tables:
-        if pending and (size > CHUNK_BYTES or _meaning(table) != _meaning(pending[0])):
-            yield from _rechunked(pending)
-            pending, size = [], 0.0
-        pending.append(table)
-        size += table.rows.estimated_size()
-    if pending:
-        yield from _rechunked(pending)
-
-
-def _meaning(table: FlatTable) -> tuple[object, ...]:
-    return table.rows.schema, table.default_roles, table.chosen_roles, table.lower_is_better
-
-
-def _rechunked(tables: list[FlatTable]) -> Iterator[FlatTable]:
-    rows = pl.concat([table.rows for table in tables], rechunk=len(tables) > 1)
-    pieces = 1 + int(rows.estimated_size()) // (2 * CHUNK_BYTES)
-    return (replace(tables[0], rows=piece) for piece in rows.iter_slices(rows.height // pieces + 1))

@@ -1,38 +1,68 @@
 """Run the packaged dbt project against a workspace."""
 
 import os
+import subprocess
+import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from contextlib import contextmanager
 from typing import Any
 from unittest.mock import patch
 
-import xxhash
+import yaml
 
-from proxygap.warehouse.catalog import Catalog, check_format
-from proxygap.warehouse.errors import ProxygapError
-from proxygap.warehouse.publish import write_ahead_log
+from proxygap.warehouse.build_state import PROJECT, running
+from proxygap.warehouse.catalog import check_format
+from proxygap.warehouse.errors import InputError, ProxygapError
 from proxygap.warehouse.terminal import progress
 from proxygap.warehouse.workspace import Workspace
 
-# The checkout's root, or the installed package: both hold dbt_project.yml beside warehouse/.
-PROJECT = Path(__file__).resolve().parents[1]
-
-# What the dbt plugin holds for the length of a build. Plain `dbt` frees it by exiting.
-held_by_build = ExitStack()
+# Unit tests check the SQL rather than the user's data, so only plain `dbt build` runs them.
+BUILD = ("build", "--exclude-resource-type", "unit_test")
 
 
 def build(workspace: Workspace, variables: str | None = None, full_refresh: bool = False) -> None:
     """Validate, run every model and data test, and publish, exactly as `dbt build` does."""
     check_format(workspace)
-    arguments = ["build", "--exclude-resource-type", "unit_test"]
-    if full_refresh:
-        arguments.append("--full-refresh")
-    with _closing_database():
-        run_dbt(workspace, arguments, variables)
+    check_variables(variables)
+    with _head_start_for_gate(workspace):
+        try:
+            run_dbt(workspace, [*BUILD, *["--full-refresh"] * full_refresh], variables)
+        finally:
+            running.end()
 
 
-def run_dbt(workspace: Workspace, arguments: Sequence[str], variables: str | None) -> None:
+def check_variables(variables: str | None) -> None:
+    """dbt would ignore a misspelt name, and report a wrong type as an error in some model's SQL."""
+    try:
+        given = yaml.safe_load(variables or "{}")
+    except yaml.YAMLError as error:
+        raise InputError(f"--vars is not valid YAML: {error}") from error
+    if not isinstance(given, dict):
+        raise InputError("--vars takes a mapping, such as '{epsilon: 0.05}'.")
+    if not given:
+        return
+    defaults = yaml.safe_load((PROJECT / "dbt_project.yml").read_text())["vars"]
+    for name, value in given.items():
+        if name not in defaults:
+            raise InputError(f"There is no variable {name!r}. Variables: {', '.join(defaults)}.")
+        default = defaults[name]
+        if isinstance(default, list) != isinstance(value, list) or (
+            _are_amounts(default) and not _are_amounts(value)
+        ):
+            raise InputError(f"The variable {name} takes a value like {default}, not {value!r}.")
+
+
+def _are_amounts(value: Any) -> bool:
+    try:  # YAML reads 1e-3 as text
+        amounts = [float(item) for item in (value if isinstance(value, list) else [value])]
+    except (TypeError, ValueError):
+        return False
+    return bool(amounts) and all(amount >= 0 for amount in amounts)
+
+
+def run_dbt(workspace: Workspace, arguments: Sequence[str], variables: str | None) -> Any:
+    """Run one dbt command, close its database, and return its results."""
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
     flags = [
@@ -47,9 +77,13 @@ def run_dbt(workspace: Workspace, arguments: Sequence[str], variables: str | Non
             if event.info.name == "NodeFinished":
                 advance(1)
 
-        outcome = dbtRunner(callbacks=[on_event]).invoke([*arguments, *flags])
+        try:
+            outcome = dbtRunner(callbacks=[on_event]).invoke([*arguments, *flags])
+        finally:
+            DuckDBConnectionManager.close_all_connections()
     if not outcome.success:
         raise _failure(outcome)
+    return outcome.result
 
 
 def _failure(outcome: Any) -> ProxygapError:
@@ -70,22 +104,17 @@ def _failure(outcome: Any) -> ProxygapError:
 
 
 @contextmanager
-def _closing_database() -> Iterator[None]:
-    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
-
-    with held_by_build:
+def _head_start_for_gate(workspace: Workspace) -> Iterator[None]:
+    """Validate on another core while dbt loads. The plugin then finds the results waiting."""
+    if "dbt.cli.main" in sys.modules:
+        yield
+        return
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "proxygap.expectations.gate"],
+        env={**os.environ, "PROXYGAP_HOME": str(workspace.root)},
+        stderr=subprocess.DEVNULL,
+    ) as gate:
         try:
             yield
         finally:
-            DuckDBConnectionManager.close_all_connections()
-
-
-def discard_outdated_database(workspace: Workspace, catalog: Catalog) -> None:
-    """Start afresh when the models changed, or when a removed run's text may sit in free blocks."""
-    sql = sorted([*PROJECT.glob("models/**/*.sql"), *PROJECT.glob("warehouse/macros/**/*.sql")])
-    models = xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in sql))
-    version, stamp = f"{models} {catalog.latest_removal}", workspace.build / "database.version"
-    if not stamp.exists() or stamp.read_text() != version:
-        for path in (workspace.private, write_ahead_log(workspace.private)):
-            path.unlink(missing_ok=True)
-        stamp.write_text(version)
+            gate.kill()

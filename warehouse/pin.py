@@ -31,6 +31,10 @@ PARTS = Table(
 )
 
 
+def sql_types(table: Table) -> dict[str, str]:
+    return {name: SQL_TYPES[type(dtype)] for name, dtype in table.schema.items()}
+
+
 def live_parts(catalog: Catalog) -> pl.DataFrame:
     rows = [(part.part_id, *part.key, part.batch, part.rows) for part in catalog.parts.values()]
     return pl.DataFrame(rows, PARTS.schema, orient="row")
@@ -49,7 +53,7 @@ def pin(connection: duckdb.DuckDBPyConnection, catalog: Catalog) -> None:
 
 
 def _rows(catalog: Catalog, table: Table) -> str:
-    types = {name: SQL_TYPES[type(dtype)] for name, dtype in table.schema.items()}
+    types = sql_types(table)
     files = catalog.live_files(table.name)
     if not files:
         nulls = ", ".join(f'cast(null as {sql}) as "{name}"' for name, sql in types.items())

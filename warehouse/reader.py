@@ -47,10 +47,8 @@ def connect(workspace: Workspace) -> Iterator[duckdb.DuckDBPyConnection]:
 
 def query(sql: str, parameters: Parameters = None) -> "pl.DataFrame":
     """Run SQL on the current workspace's marts. Pass values as `?` or `$name` parameters."""
-    import polars as pl
-
     with connect(Workspace.current()) as connection:
-        return pl.DataFrame(connection.execute(sql, parameters).to_arrow_table())
+        return connection.sql(sql, params=parameters).pl()
 
 
 def is_stale(workspace: Workspace) -> bool:

@@ -4,7 +4,13 @@ import click
 @click.command("build")
 @click.option("--vars", "variables", metavar="YAML", help="dbt variables for this build only.")
 @click.option("--full-refresh", is_flag=True, help="Recompute the incremental models too.")
-def command(variables: str | None, full_refresh: bool) -> None:
+@click.option(
+    "--target",
+    type=click.Choice(["duckdb", "spark"]),
+    default="duckdb",
+    help="The engine that runs the models. Spark uses the cluster in $SPARK_REMOTE, if set.",
+)
+def command(variables: str | None, full_refresh: bool, target: str) -> None:
     """Validate the lake, run the analysis and publish the warehouse.
 
     \b
@@ -16,5 +22,11 @@ def command(variables: str | None, full_refresh: bool) -> None:
     from proxygap.warehouse.workspace import Workspace
 
     workspace = Workspace.current()
-    build(workspace, variables, full_refresh)
+    if target == "spark":
+        from proxygap.expectations.gate import pass_gate
+        from proxygap.warehouse.spark import build_on_spark
+
+        build_on_spark(workspace, pass_gate, variables)
+    else:
+        build(workspace, variables, full_refresh)
     say(f"Published {workspace.published}. Next: proxygap report")

@@ -19,7 +19,7 @@ def ragged(scenario, run, setting, seed, samples):
     rng = np.random.default_rng(seed)
     frame = simulated(scenario, run, prompts=40, steps=6, samples=samples, text=True, seed=seed)
     frame = frame.with_columns(
-        pl.when(rng.random(frame.height) > 0.15).then(score).alias(score)
+        pl.when(pl.Series(rng.random(frame.height) > 0.15)).then(score).alias(score)
         for score in pandas_baseline.SCORES
     )
     present = (

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import proxygap
 from benchmarks import pandas_baseline
-from proxygap.producers import rollouts as rollout_writing
+from proxygap.producers import chunks
 from proxygap.producers.text_features import text_features
 from proxygap.warehouse.catalog import Catalog
 from proxygap.warehouse.prompts import prompt_hash
@@ -29,9 +29,7 @@ def test_a_prompts_id_hashes_its_normalised_form():
     assert prompt_hash([{"role": "system", "content": "café\nau lait"}]) != expected
 
 
-WORDY = st.lists(
-    st.sampled_from(["a", "B", "b", "é", "É", "語", "7", "_", " ", " ", ",", "\n", "🙂"])
-)
+WORDY = st.lists(st.sampled_from([*"aBbéÉİ語7_  ,…\n🙂", "overlong"]))
 
 
 @given(st.lists(WORDY.map("".join), min_size=1, max_size=8))
@@ -92,10 +90,10 @@ def test_a_changed_file_replaces_only_its_own_changed_steps(workspace, tmp_path)
 
 def test_chunk_boundaries_do_not_change_what_counts_as_the_same(workspace, monkeypatch):
     frame = simulated(text=True, samples=2).sample(fraction=1, shuffle=True, seed=0)
-    monkeypatch.setattr(rollout_writing, "CHUNK_BYTES", 2000)
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 2000)
     proxygap.log(frame)
     assert live(workspace)["rollout_id"].n_unique() == frame.height
-    monkeypatch.setattr(rollout_writing, "CHUNK_BYTES", 1 << 30)
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 1 << 30)
     proxygap.log(frame)
     assert Catalog.read(workspace).latest_batch == 1
 
