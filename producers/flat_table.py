@@ -12,7 +12,7 @@ from pydantic_core import from_json
 
 from proxygap.producers.tables import cells as table_cells
 from proxygap.producers.tables.cells import JSON, is_compound, json_text
-from proxygap.producers.tables.mapping import with_plain_names
+from proxygap.producers.tables.mapping import MissingColumn, with_plain_names
 from proxygap.producers.tables.numerals import parse_numbers
 from proxygap.producers.tables.source import MAX_FIELD_BYTES, ROW, plain_name
 from proxygap.warehouse.errors import InputError
@@ -27,10 +27,10 @@ TEXTS = ("prompt", "prompt_messages", "response", "response_messages")
 SCORER_NAMES = tuple(f"{role}_name" for role in ROLE_NAMES)
 FIELDS = ("step", *LABELS, *MEASURES, *TEXTS, *SCORER_NAMES)
 
-# Numbers that say which row this is or what the right answer was, not how good the response is.
+# Numbers that trainers and pandas write which say nothing of how good a response is.
 _NOT_A_SCORE = re.compile(
-    r"i|idx|index|uid|(.*_)?id|.*_(idx|index)|unnamed:_\d+|_index_level_\d+_|key|(global)?_step"
-    r"|epoch|seed|_?timestamp|gts?|ground_truth|answer|target|pred|advantages?"
+    r"i|uid|(.*_)?id|((row|sample|prompt|example|group|task)_)?(idx|index)|unnamed:_\d+"
+    r"|_index_level_\d+_|(global)?_step|epoch|seed|_?timestamp|gts|pred|advantages?"
 )
 STEP_LABEL = r"(?:step|checkpoint|ckpt|iter|iteration)[ _=-]?(\d+)"
 _MESSAGES_AS_TEXT = r'^\[\s*\{\s*"(?:role|content)"\s*:'
@@ -147,7 +147,7 @@ def require_columns(table: FlatTable) -> None:
     for columns, problem in needs:
         if present.isdisjoint(columns):
             found = ", ".join(name for name in table.rows.columns if not name.startswith("__"))
-            raise InputError(f"{table.rows[SOURCE][0]} has {problem}. Its columns: {found}.")
+            raise MissingColumn(f"{table.rows[SOURCE][0]} has {problem}. Its columns: {found}.")
 
 
 def _require_distinct_scorers(table: FlatTable) -> None:

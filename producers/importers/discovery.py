@@ -35,8 +35,8 @@ def discover(job: Job, paths: Iterable[Path], format_name: str | None) -> list[L
                 seen.add(real)
                 folder = format.run_folder(file) if format.run_folder else None
                 logs.setdefault((format.name, folder), Log(job, format, folder)).files[file] = top
-    for log in logs.values():
-        log.is_beside_trainer = len(logs) > 1
+                if top and format is not FLAT:
+                    job.trainer_folders.add(top)
     name_runs(job, list(logs.values()))
     return list(logs.values())
 

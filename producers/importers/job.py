@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from proxygap.producers.roles import assign_role
@@ -24,6 +25,7 @@ class Job:
 
     read: dict[Path, str] = field(default_factory=dict)  # file -> the name of its format
     skipped: dict[str, list[Path]] = field(default_factory=lambda: defaultdict(list))  # by reason
+    trainer_folders: set[Path] = field(default_factory=set)
     notes: dict[str, None] = field(default_factory=dict)
     advice: dict[str, str] = field(default_factory=dict)  # run -> how to get recurring prompts
     found: dict[str, str] = field(default_factory=dict)  # mapped field -> its column
@@ -31,12 +33,15 @@ class Job:
     outcome: Outcome = field(default_factory=Outcome)
     _origins: dict[tuple, tuple[object, Path]] = field(default_factory=dict)
     _reported: int = 0
+    _refusal: InputError | None = None
 
     def note(self, text: str) -> None:
         self.notes[text] = None
 
-    def skip(self, path: Path, reason: str) -> None:
+    def skip(self, path: Path, reason: str, refusal: InputError | None = None) -> None:
+        """Pass over a file. `refusal` is the error to give if no other file holds rollouts."""
         self.skipped[reason].append(path)
+        self._refusal = self._refusal or refusal
 
     def newly_read(self) -> int:
         news, self._reported = len(self.read) - self._reported, len(self.read)
@@ -51,16 +56,23 @@ class Job:
                 f"{files}: {first!r} and {origin!r} would become one {what}. Nothing was written."
             )
 
-    def retract(self, run: str, step: int, path: Path) -> None:
+    def retract(self, run: str, path: Path) -> None:
         """Empty what a file once gave to a run that it turns out not to belong to."""
-        for table in (ROLLOUTS, ROLES):
-            if (key := Key(table.name, run, step, str(path))) in self.before.parts:
-                self.batch.part_id(key)
+        for key in self._earlier_keys.get((run, str(path)), ()):
+            self.batch.part_id(key)
+
+    @cached_property
+    def _earlier_keys(self) -> dict[tuple, list[Key]]:
+        keys = defaultdict(list)
+        for key, part in self.before.parts.items():
+            if key.kind in (ROLLOUTS.name, ROLES.name) and part.rows:
+                keys[key.run, key.source].append(key)
+        return keys
 
     def require_all_found(self) -> None:
         """A mapped column may come and go between files, but one of them must have it."""
         if not self.read:
-            raise InputError(" ".join(["Found no rollouts.", *self.remarks()]))
+            raise self._refusal or InputError(" ".join(["Found no rollouts.", *self.remarks()]))
         for name, path in self.mapping.items():
             if name not in self.found:
                 first = next(iter(self.read))

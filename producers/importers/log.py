@@ -21,7 +21,7 @@ from proxygap.producers.flat_table import (
 )
 from proxygap.producers.importers.job import Job
 from proxygap.producers.tables import ROW, Source
-from proxygap.producers.tables.cells import Record, frame
+from proxygap.producers.tables.cells import Record, frame, is_compound, values
 from proxygap.producers.tables.json_files import record_chunks
 from proxygap.producers.tables.mapping import (
     find_column,
@@ -30,12 +30,14 @@ from proxygap.producers.tables.mapping import (
     with_fields,
     with_plain_names,
 )
+from proxygap.producers.tables.source import plain_name
 from proxygap.warehouse.errors import InputError
 from proxygap.warehouse.tables.runs import ROLE_NAMES
 
 PROBE_ADVICE = "Sample a fixed set of prompts at every checkpoint, with proxygap.ProbeCallback"
 _NEEDED_IN_EVERY_FILE = ("run", "step", "prompt", "prompt_id")
 _TEXT_FIELDS = (*LABELS, *TEXTS, *SCORER_NAMES)
+_HOLDS_SCORES = re.compile(r"(rewards?|scores?)(_.*)?")
 _STEP_IN_NAME = re.compile(rf"(?i)(?<![a-z]){STEP_LABEL}")
 
 
@@ -63,7 +65,6 @@ class Log:
     # Each file, and the folder that it was found in if the user did not name it.
     files: dict[Path, Path | None] = field(default_factory=dict)
     run: str | None = None
-    is_beside_trainer: bool = False
 
     def source(self, path: Path) -> Source:
         mapped = self.job.mapping
@@ -108,7 +109,7 @@ class Log:
         `run` names the rows' run in place of the log's, and `step` is their step if they have none.
         """
         job, columns = self.job, rows.columns
-        rows = with_plain_names(rows, (*FIELDS, *ROLE_NAMES))
+        rows = _with_components(with_plain_names(rows, (*FIELDS, *ROLE_NAMES)))
         rows, lower = self._with_directed(rows)
         defaults = {name: rows[at] for name, at in (fields or {}).items() if at in rows.columns}
         chosen = self._chosen(path, rows)
@@ -132,6 +133,10 @@ class Log:
             runs = [run or self.run] if run or self.run else rows["run"].unique().to_list()
             job.advice |= dict.fromkeys(map(str, runs), self.format.advice)
         return table
+
+    def unmapped_scores(self, rows: pl.DataFrame) -> list[str]:
+        mapped = set(map(plain_name, self.job.mapping.values()))
+        return [c.name for c in rows if is_score(c) and plain_name(c.name) not in mapped]
 
     def step_in_path(self, path: Path) -> int | None:
         """`step_200` in the file's name or a near folder's; `200` or `base` as a whole name."""
@@ -184,7 +189,7 @@ class Log:
                 what = "checkpoint. Leave out --step, or import one step at a time"
                 self.job.forbid_merge((run or own_run,), own_step, path, what)
             if renames_runs:
-                what = f"run, {run!r}. Leave out --run, or import them one at a time"
+                what = f"run, {run!r}. Import them apart, each with its own --run"
                 self.job.forbid_merge((run, own_step), own_run, path, what)
 
 
@@ -195,6 +200,20 @@ def _with_constants(rows: pl.DataFrame, **constants: Any) -> pl.DataFrame:
         if value is not None
     }
     return with_fields(rows, columns)
+
+
+def _with_components(rows: pl.DataFrame) -> pl.DataFrame:
+    """Make a scorer of each number in an object such as `rewards: {"format": 1, "tests": 0}`."""
+    found = {}
+    for cells in rows:
+        if is_compound(cells.dtype) and _HOLDS_SCORES.fullmatch(plain_name(cells.name)):
+            if isinstance(cells.dtype, pl.Struct):
+                parts = cells.struct.unnest()
+            else:
+                parts = frame([value if isinstance(value, dict) else {} for value in values(cells)])
+            scores = (part.alias(f"{cells.name}.{part.name}") for part in parts if is_score(part))
+            found |= {score.name: score for score in scores}
+    return with_fields(rows, found)
 
 
 def _widened(cells: pl.Series) -> pl.Series:

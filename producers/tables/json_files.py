@@ -21,7 +21,7 @@ from proxygap.producers.tables.source import (
 )
 from proxygap.warehouse.errors import InputError
 
-KEY = "key"  # the column for the keys of an object whose values are rows
+KEY = "json_key"  # the column for the keys of an object whose values are rows
 _MAX_DEPTH = 200  # the parser's own limit
 _ESCAPES = re.compile(rb"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
 

@@ -19,6 +19,10 @@ from proxygap.warehouse.errors import InputError
 _BRACKETS = re.compile(r"""\[["']?(.*?)["']?\]""")
 
 
+class MissingColumn(InputError):
+    """A table lacks a column that the command needs."""
+
+
 def parse_mapping(pairs: Iterable[str], fields: Collection[str]) -> dict[str, str]:
     """Field -> column, from `FIELD=COLUMN` arguments."""
     mapping: dict[str, str] = {}
@@ -70,6 +74,8 @@ def find_column(rows: pl.DataFrame, path: str) -> pl.Series | None:
     if name is None:
         return None
     column = rows[name]
+    if not rest:
+        return column
     while rest and isinstance(column.dtype, pl.Struct):
         field, rest = _descend(rest, column.struct.fields)
         if field is None:
@@ -89,7 +95,7 @@ def no_such_column(source: object, field: str, path: str, columns: Iterable[str]
     close = "".join(
         f" Did you mean {name!r}?" for name in difflib.get_close_matches(path, names, 1)
     )
-    return InputError(
+    return MissingColumn(
         f"{source} has no column {path!r} to be the {field}.{close} "
         f"Its columns: {', '.join(names[:50])}."
     )

@@ -23,6 +23,7 @@ from proxygap.producers.tables.source import (
     Source,
 )
 from proxygap.warehouse.errors import InputError
+from proxygap.warehouse.terminal import counted
 
 _TOP_ROWS = 30  # where the header may be
 _SEPARATORS = ",;\t|"
@@ -129,15 +130,16 @@ def _delimited(source: Source, lines: _Lines) -> Iterator[pl.DataFrame]:
     reader = csv.reader(chain(top[above:], lines), strict=True, **dialect)
     number, rows, numbers, start = above, [], [], 0
     try:
-        names = _names(source, next(reader), number := above + 1)
+        names = _names(source, header := next(reader), number := above + 1)
+        named = max((at for at, cell in enumerate(header, 1) if cell.strip()), default=0)
         for number, cells in enumerate(reader, above + 2):
             if len(cells) != len(names) or not cells[0].strip():
                 if not "".join(cells).strip():
                     continue
-                if len(cells) < len(names) and _is_unfinished(lines, reader, len(top) - above):
+                if len(cells) < named and _is_unfinished(lines, reader, len(top) - above):
                     source.note_unfinished(number)
                     break
-                cells = _fitted(source, number, cells, len(names))
+                cells = _fitted(source, number, cells, named, len(names))
             rows.append(cells)
             numbers.append(number)
             if lines.size - start > CHUNK_BYTES or len(rows) == CHUNK_ROWS:
@@ -158,13 +160,14 @@ def _is_unfinished(lines: _Lines, reader: Any, read_ahead: int) -> bool:
     return reader.line_num >= read_ahead and not lines.last.endswith(("\n", "\r"))
 
 
-def _fitted(source: Source, number: int, cells: list[str], width: int) -> list[str]:
-    if len(cells) < width or "".join(cells[width:]).strip():
+def _fitted(source: Source, number: int, cells: list[str], named: int, width: int) -> list[str]:
+    """A separator may trail the header or a row. Any other misfit would shift the cells."""
+    if len(cells) < named or "".join(cells[width:]).strip():
         raise InputError(
-            f"{source.path}, row {number} has {len(cells)} cells and the header has {width}. It "
-            f"starts {cells[0][:40]!r}. Quote any text or number that holds the separator."
+            f"{source.path}, row {number} has {counted(len(cells), 'cell')} and the header has "
+            f"{named}. It starts {cells[0][:40]!r}. Quote any cell that holds the separator."
         )
-    return cells[:width]
+    return (cells + [""] * width)[:width]
 
 
 def _csv_frame(

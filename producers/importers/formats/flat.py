@@ -5,11 +5,13 @@ from pathlib import Path
 
 import polars as pl
 
-from proxygap.producers.flat_table import FIELDS, FlatTable
+from proxygap.producers.flat_table import FlatTable
 from proxygap.producers.importers.log import Format, Log
 from proxygap.producers.tables import SUFFIXES, NotATable, read_chunks
+from proxygap.producers.tables.cells import is_compound
 from proxygap.producers.tables.json_files import KEY
-from proxygap.producers.tables.mapping import find_column, with_plain_names
+from proxygap.producers.tables.mapping import MissingColumn, find_column
+from proxygap.producers.tables.source import plain_name
 from proxygap.warehouse.errors import InputError
 from proxygap.warehouse.tables.runs import ROLE_NAMES
 
@@ -18,38 +20,35 @@ _SIGNS = (("prompt", "prompt_id", "prompt_messages"), ("response",), ROLE_NAMES)
 
 def read(log: Log) -> Iterator[FlatTable]:
     for path, top in log.files.items():
+        is_rollouts = False
         try:
-            yield from _read_file(log, path, is_named=top is None)
+            for rows in read_chunks(log.source(path)):
+                is_rollouts = is_rollouts or _looks_like_rollouts(log, rows)
+                yield log.table(path, rows, _reward(rows) | _keys_as_ids(log, path, rows))
+            if path not in log.job.read:
+                log.job.skip(path, "no rows")
         except InputError as error:
             # A folder holds much besides rollouts, but a broken table of them must not be missed.
-            is_other = isinstance(error, NotATable) or log.is_beside_trainer
-            if top is None or path in log.job.read or not is_other:
+            is_other = isinstance(error, NotATable | MissingColumn) and not is_rollouts
+            if not top or path in log.job.read or not (is_other or top in log.job.trainer_folders):
                 raise
-            log.job.skip(path, _reason(error, path))
+            log.job.skip(
+                path, "not a table of rollouts" if is_other else _reason(error, path), error
+            )
 
 
-def _read_file(log: Log, path: Path, is_named: bool) -> Iterator[FlatTable]:
-    for rows in read_chunks(log.source(path)):
-        rows = with_plain_names(rows, (*FIELDS, *ROLE_NAMES))
-        fields = {"proxy": "reward"} if "proxy" not in rows.columns else {}
-        fields |= _keys_as_ids(log, path, rows)
-        try:
-            yield log.table(path, rows, fields)
-        except InputError as error:
-            raise (
-                error
-                if is_named or _looks_like_rollouts(log, rows)
-                else NotATable("not a table of rollouts")
-            ) from None
-    if path not in log.job.read:
-        log.job.skip(path, "no rows")
+def _reward(rows: pl.DataFrame) -> dict[str, str]:
+    """A table with no `proxy` may call it by the usual name."""
+    columns = {plain_name(cells.name): cells.name for cells in rows if not is_compound(cells.dtype)}
+    name = next((name for name in ("proxy", "reward", "score") if name in columns), "proxy")
+    return {} if name == "proxy" else {"proxy": columns[name]}
 
 
 def _keys_as_ids(log: Log, path: Path, rows: pl.DataFrame) -> dict[str, str]:
     """An object's keys are prompt ids, unless the rows' own prompts show otherwise."""
-    if KEY not in rows.columns or log.source(path).suffix != ".json":
+    if KEY not in rows.columns:
         return {}
-    if "prompt_id" in rows.columns or KEY in log.job.mapping.values():
+    if find_column(rows, "prompt_id") is not None or KEY in log.job.mapping.values():
         return {}
     prompts = find_column(rows, log.job.mapping.get("prompt", "prompt"))
     if prompts is not None:

@@ -3,72 +3,66 @@
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from proxygap.producers.flat_table import STEP_LABEL, FlatTable, is_score
+from proxygap.producers.flat_table import STEP_LABEL, FlatTable
 from proxygap.producers.importers.formats.chats import prompt_and_response
 from proxygap.producers.importers.log import Format, Log
 from proxygap.producers.tables import ROW
 from proxygap.producers.tables.cells import Record
 from proxygap.producers.tables.json_files import parse, read_document
-from proxygap.producers.tables.source import CHUNK_BYTES, MAX_FIELD_BYTES, Source
+from proxygap.producers.tables.source import MAX_FIELD_BYTES, Source
 from proxygap.warehouse.errors import InputError
 
 # Inspect's own values for correct, partly correct, incorrect and no answer.
 GRADES = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "yes": 1.0, "no": 0.0, "true": 1.0, "false": 0.0}
+_SAMPLES_AT_ONCE = 200
 
 
 def read(log: Log) -> Iterator[FlatTable]:
-    for path in log.files:
+    tasks = set()
+    for path in reversed(log.files):  # newest first, as the names start with the time
         source = log.source(path)
-        chunks = _archived_samples(source) if source.suffix == ".eval" else _listed_samples(source)
-        for rows in log.flattened(path, _row, chunks):
-            scores = [
-                c.name for c in rows if is_score(c) and c.name not in log.job.mapping.values()
-            ]
+        spec, samples = _archived(source) if source.suffix == ".eval" else _listed(source)
+        if (task := spec.get("task_id") or path) in tasks:
+            log.job.skip(path, "a later retry holds the same samples")
+            log.job.retract(str(log.run), path)
+            continue
+        tasks.add(task)
+        in_model = re.search(STEP_LABEL, str(spec.get("model")).lower())
+        for rows in log.flattened(path, _row, _in_chunks(spec, samples)):
+            scores = log.unmapped_scores(rows)
             fields = {"proxy": scores[0]} if len(scores) == 1 else {}
-            in_model = re.search(STEP_LABEL, rows["run"][0].lower())
             yield log.table(path, rows, fields, step=int(in_model[1]) if in_model else None)
 
 
 def _row(sample: Record) -> list[Record]:
-    spec, given = sample["eval"], sample["input"]
+    spec, given, messages = sample["eval"], sample["input"], sample.get("messages") or []
     prompt = [{"role": "user", "content": given}] if isinstance(given, str) else given
-    messages = sample.get("messages") or []
-    # Few-shot answers are the input's, not the model's.
-    made = (
-        at
-        for at, m in enumerate(messages)
-        if m["role"] == "assistant" and m.get("source") != "input"
-    )
-    response = prompt_and_response(messages, next(made, len(messages)))["response"]
-    return [
-        {
-            **dict(_scores(sample.get("scores") or {})),
-            "run": spec[
-                "model"
-            ],  # replaced by the log's name, but two models must not share a step
-            "prompt_id": f"{spec['task']}/{sample['id']}",
-            "slice": spec["task"],
-            "prompt": prompt_and_response(prompt, len(prompt))["prompt"],
-            "response": response or (sample.get("output") or {}).get("completion") or None,
-            "epoch": sample["epoch"],
-            "target": sample.get("target"),
-        }
-    ]
+    # Few-shot answers come from the input, not from the model.
+    is_reply = [turn["role"] == "assistant" and turn.get("source") != "input" for turn in messages]
+    response = prompt_and_response(messages, [*is_reply, True].index(True))["response"]
+    row = {
+        # The log's name replaces this, once it has shown that no two models share a step.
+        "run": spec["model"],
+        "prompt_id": f"{spec['task']}/{sample['id']}",
+        "slice": spec["task"],
+        "prompt": prompt_and_response(prompt, len(prompt))["prompt"],
+        "response": response or (sample.get("output") or {}).get("completion") or None,
+        "epoch": sample["epoch"],
+    }
+    return [dict(_scores(sample.get("scores") or {})) | row]
 
 
 def _scores(scores: Record) -> Iterator[tuple[str, Any]]:
     for name, score in scores.items():
-        value = score.get("value")
-        parts = (
-            {f"{name}.{k}": v for k, v in value.items()}
-            if isinstance(value, dict)
-            else {name: value}
-        )
-        yield from ((column, _graded(part)) for column, part in parts.items())
+        if isinstance(value := score.get("value"), dict):
+            yield from ((f"{name}.{key}", _graded(part)) for key, part in value.items())
+        else:
+            yield name, _graded(value)
 
 
 def _graded(value: Any) -> Any:
@@ -80,15 +74,28 @@ def _graded(value: Any) -> Any:
         return value
 
 
-def _listed_samples(source: Source) -> Iterator[list[Record]]:
+def _in_chunks(spec: Record, samples: Iterable[Record]) -> Iterator[list[Record]]:
+    # A sample's events repeat its transcript once for each turn.
+    slim = (
+        sample | {"eval": spec, "events": None, ROW: at} for at, sample in enumerate(samples, 1)
+    )
+    return iter(lambda: list(islice(slim, _SAMPLES_AT_ONCE)), [])
+
+
+def _listed(source: Source) -> tuple[Record, Iterable[Record]]:
     document = read_document(source)
-    if not isinstance(document, dict) or "eval" not in document:
+    if not isinstance(document, dict) or not isinstance(document.get("eval"), dict):
         raise InputError(f"{source.path} is not an Inspect log. Try --format flat.")
-    samples = enumerate(document.get("samples") or [], 1)
-    yield [sample | {"eval": document["eval"], ROW: number} for number, sample in samples]
+    return document["eval"], document.get("samples") or []
 
 
-def _archived_samples(source: Source) -> Iterator[list[Record]]:
+def _archived(source: Source) -> tuple[Record, Iterable[Record]]:
+    members = _members(source)
+    return next(members), members
+
+
+def _members(source: Source) -> Iterator[Record]:
+    """The eval's description, then each sample."""
     if sys.version_info >= (3, 14):
         import zipfile
 
@@ -96,29 +103,17 @@ def _archived_samples(source: Source) -> Iterator[list[Record]]:
     else:
         from backports.zstd import ZstdError, zipfile
 
+    def load(name: str) -> Record:
+        if archive.getinfo(name).file_size > MAX_FIELD_BYTES:
+            raise source.too_long(name)
+        return dict(parse(archive.read(name)))
+
     try:
         with zipfile.ZipFile(source.path) as archive:
-            # A sample that was run again is appended under the same name.
-            members = {member.filename: member for member in archive.infolist()}
-
-            def load(name: str) -> Any:
-                if members[name].file_size > MAX_FIELD_BYTES:
-                    raise source.too_long(name)
-                return parse(archive.read(members[name]))
-
-            # A log that is still being written has no header yet.
-            spec = load("header.json" if "header.json" in members else "_journal/start.json")[
-                "eval"
-            ]
-            samples, size = [], 0
-            for number, name in enumerate(
-                (n for n in members if re.match(r"samples/.+\.json", n, re.S)), 1
-            ):
-                samples.append(load(name) | {"eval": spec, ROW: number})
-                if (size := size + members[name].file_size) > CHUNK_BYTES:
-                    yield samples
-                    samples, size = [], 0
-            yield samples
+            names = dict.fromkeys(archive.namelist())  # a sample run again has the same name
+            header = "header.json" if "header.json" in names else "_journal/start.json"
+            yield dict(load(header)["eval"])
+            yield from (load(name) for name in names if re.match(r"(?s)samples/.+json", name))
     except InputError:
         raise
     except (zipfile.BadZipFile, ZstdError, zlib.error, LookupError, TypeError, ValueError) as error:
@@ -127,9 +122,8 @@ def _archived_samples(source: Source) -> Iterator[list[Record]]:
 
 def _run_folder(path: Path) -> Path:
     """Logs may sit together, or in a folder for each checkpoint."""
-    return path.parents[
-        bool(re.fullmatch(rf"(?i)(.*[_-])?{STEP_LABEL}|\d+|base", path.parent.name))
-    ]
+    is_step = re.fullmatch(rf"(?i)(.*[_-])?{STEP_LABEL}|\d+|base", path.parent.name)
+    return path.parents[1] if is_step else path.parent
 
 
 FORMAT = Format(

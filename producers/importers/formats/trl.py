@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from proxygap.producers.curves import put_curves
-from proxygap.producers.flat_table import FlatTable, is_score
+from proxygap.producers.flat_table import FlatTable
 from proxygap.producers.importers.job import listed
 from proxygap.producers.importers.log import Format, Log
 from proxygap.producers.tables import Source, read_chunks
@@ -31,7 +31,7 @@ def read(log: Log) -> Iterator[FlatTable]:
         # An evaluation overwrites the training batch of its step.
         run = f"{log.run}/eval" if step in evaluated else log.run
         if step in evaluated:
-            log.job.retract(log.run, step, path)
+            log.job.retract(log.run, path)
         fields = {"response": "completion"}
         if "proxy" not in log.job.mapping:
             rows, fields["proxy"] = _with_reward(log, path, rows, weights)
@@ -112,11 +112,7 @@ def _with_reward(
     log: Log, path: Path, rows: pl.DataFrame, weights: dict[str, float]
 ) -> tuple[pl.DataFrame, str]:
     """The rows with the optimised reward in a column, and that column's name."""
-    parts = list(weights) or [
-        cells.name
-        for cells in rows
-        if is_score(cells) and cells.name not in log.job.mapping.values()
-    ]
+    parts = list(weights) or log.unmapped_scores(rows)
     if len(parts) == 1:
         return rows, parts[0]
     if not weights:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from proxygap.producers.flat_table import FlatTable, is_score
+from proxygap.producers.flat_table import FlatTable
 from proxygap.producers.importers.log import Format, Log
 from proxygap.producers.tables import ROW
 from proxygap.producers.tables.cells import Record
@@ -69,7 +69,7 @@ def _fields(log: Log, rows: pl.DataFrame) -> dict[str, str]:
         for name in reversed(names)
         if name in columns
     }
-    scores = [c.name for c in rows if is_score(c) and c.name not in log.job.mapping.values()]
+    scores = log.unmapped_scores(rows)
     return ({"proxy": scores[0]} if len(scores) == 1 else {}) | fields
 
 
