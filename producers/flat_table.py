@@ -125,9 +125,11 @@ def numbers(table: FlatTable, name: str) -> pl.Series:
 
 def scorer_names(table: FlatTable, column: str) -> pl.Series:
     """Who gave each of a column's scores: its `_name` column, or else the column itself."""
-    role = next((role for role, name in table.roles.items() if name == column), column)
-    has_names = role in ROLE_NAMES and (role == column or role not in table.rows.columns)
-    names = _labels(table, f"{role}_name") if has_names else None
+    # A column named after a role keeps that role's names, whatever role it now has.
+    mapped = (role for role, name in table.roles.items() if name == column)
+    free = (role for role in mapped if role not in table.rows.columns)
+    role = column if column in ROLE_NAMES else next(free, None)
+    names = _labels(table, f"{role}_name") if role else None
     if names is None or names.null_count() == len(names):
         return pl.repeat(column, table.rows.height, eager=True)
     return names.fill_null(column)

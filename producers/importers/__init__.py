@@ -34,6 +34,7 @@ def import_paths(
         writer = RolloutWriter(batch)
         writer.write(_tables(job, logs))
         job.require_all_found()
+        job.drop_vanished_steps(writer.row_counts)
         job.override_earlier_choices()
         job.outcome = writer.commit()
     return job

@@ -30,6 +30,7 @@ class Job:
     advice: dict[str, str] = field(default_factory=dict)  # run -> how to get recurring prompts
     found: dict[str, str] = field(default_factory=dict)  # mapped field -> its column
     columns: dict[str, None] = field(default_factory=dict)
+    names_scorers: bool = False  # whether some scores carry a name other than their column's
     outcome: Outcome = field(default_factory=Outcome)
     _origins: dict[tuple, tuple[object, Path]] = field(default_factory=dict)
     _reported: int = 0
@@ -61,6 +62,22 @@ class Job:
         for key in self._earlier_keys.get((run, str(path)), ()):
             self.batch.part_id(key)
 
+    def drop_vanished_steps(self, written: Iterable[Key]) -> None:
+        """A new version of a file takes with it the steps that only the old version had.
+
+        Steps before its first may have scrolled out of it, and a file that shares no step with
+        its old self is a name used again. Those stay.
+        """
+        steps = defaultdict(set)
+        for key in written:
+            steps[key.run, key.source].add(key.step or 0)
+        for place, now in steps.items():
+            earlier, first = self._earlier_keys.get(place, ()), min(now)
+            if self.step is None and any(key.step in now for key in earlier):
+                for key in earlier:
+                    if key.step not in now and (key.step or 0) > first:
+                        self.batch.part_id(key)
+
     @cached_property
     def _earlier_keys(self) -> dict[tuple, list[Key]]:
         keys = defaultdict(list)
@@ -83,8 +100,11 @@ class Job:
         """`--map` is the user's latest word, even where the files themselves say nothing new."""
         for run in self.advice:
             for role, column in self.found.items():
-                is_assigned = Key(ROLES.name, run, source=role) in self.before.parts
-                if is_assigned and f"{role}_name" not in self.columns:
+                if (key := Key(ROLES.name, run, source=role)) not in self.before.parts:
+                    continue
+                if self.names_scorers:
+                    self.batch.part_id(key)
+                else:
                     assign_role(self.batch, run, role, column)
 
     def remarks(self) -> list[str]:

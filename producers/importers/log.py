@@ -129,6 +129,7 @@ class Log:
             require_columns(table)
             job.read[path] = self.format.name
             job.columns |= dict.fromkeys(columns)
+            job.names_scorers |= not set(SCORER_NAMES).isdisjoint(rows.columns)
             job.found |= {name: cells.name for name, cells in chosen.items()}
             runs = [run or self.run] if run or self.run else rows["run"].unique().to_list()
             job.advice |= dict.fromkeys(map(str, runs), self.format.advice)
@@ -172,7 +173,9 @@ class Log:
         """Give the rows the source, run and step that come from outside them."""
         if "step" not in rows.columns:
             step = self.step_in_path(path) if step is None else step
-            rows = rows if step is None else _with_constants(rows, step=step)
+            rows = _with_constants(rows, step=step)
+            if step is not None and self.job.step is None and not self.format.run_folder:
+                self.job.note("Files with no `step` column have the step that their path names.")
         if "run" in self.job.mapping and not self.job.run:
             run = None
         self._forbid_merges(path, rows, run)

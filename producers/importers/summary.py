@@ -59,6 +59,7 @@ def _changes(job: Job, catalog: Catalog) -> Iterator[str]:
     outcome = job.outcome
     if not outcome.added and not outcome.replaced:
         yield "The lake already holds these rows: nothing changed."
+        yield from _left_behind(job, catalog)
         return
     added, replaced = (
         {(key.run, key.step) for key in keys} for keys in (outcome.added, outcome.replaced)
@@ -87,7 +88,7 @@ def _changes(job: Job, catalog: Catalog) -> Iterator[str]:
 
 
 def _left_behind(job: Job, catalog: Catalog) -> Iterator[str]:
-    """A file may be a rolling window, so the steps that it no longer has are not deleted."""
+    """A file may be a rolling window, so its first steps are not deleted when it loses them."""
     read = {key for keys in vars(job.outcome).values() for key in keys}
     files = {(key.run, key.source) for key in read}
     left = [

@@ -92,23 +92,23 @@ def _compare_scorers(surveys: dict[str, Survey], scores: pl.LazyFrame) -> None:
         .collect(engine="streaming")
     )
     proxies = [(run, name) for run, s in surveys.items() for name in s.roles.get("proxy", ())]
-    proxy = means.join(
-        pl.DataFrame(proxies, {"run": pl.String, "scorer": pl.String}, orient="row"),
-        ["run", "scorer"],
+    is_proxy = pl.DataFrame(proxies, {"run": pl.String, "scorer": pl.String}, orient="row")
+    proxy = means.join(is_proxy, ["run", "scorer"]).select(
+        "run", "step", "prompt_id", proxy="score"
     )
-    copies = (
-        means.join(proxy, ["run", "step", "prompt_id"])
-        .group_by("run", "scorer")
-        .agg(same=(pl.col("score") == pl.col("score_right")).all())
-    )
-    for run, scorer, _ in copies.filter("same").rows():
-        surveys[run].copies_of_proxy.add(scorer)
-    keys = (
-        means.group_by("run", "scorer", "prompt_id")
-        .agg(steps=pl.len(), values=pl.col("score").n_unique())
-        .filter(pl.col("steps") > 1)
-        .group_by("run", "scorer")
-        .agg(constant=pl.col("values").max() == 1)
-    )
-    for run, scorer, _ in keys.filter("constant").rows():
-        surveys[run].answer_keys.add(scorer)
+    pairs = means.join(proxy, ["run", "step", "prompt_id"])
+    # The same rules withhold the verdict in `int_comparability`.
+    varies = pl.col("score").n_unique() > 1
+    is_rescaled = varies & (pl.len() >= 30) & (pl.corr("score", "proxy").fill_nan(0) > 1 - 1e-9)
+    by_scorer = pairs.with_columns(
+        moves=pl.col("score").n_unique().over("run", "scorer", "prompt_id") > 1,
+        proxy_moves=pl.col("proxy").n_unique().over("run", "scorer", "prompt_id") > 1,
+    ).group_by("run", "scorer")
+    for run, scorer, is_copy, is_key in by_scorer.agg(
+        is_copy=(pl.col("score") == pl.col("proxy")).all() | is_rescaled,
+        is_key=varies & pl.col("proxy_moves").any() & ~pl.col("moves").any(),
+    ).rows():
+        if is_copy:
+            surveys[run].copies_of_proxy.add(scorer)
+        elif is_key:
+            surveys[run].answer_keys.add(scorer)

@@ -46,10 +46,18 @@ def test_a_copy_counts_once_and_a_shard_is_added(tmp_path):
     assert sorted(rollouts("prompt")) == ["p", "p", "q"]
 
 
-def test_a_step_that_left_its_file_is_kept_and_mentioned(tmp_path):
-    imported(write_lines(tmp_path / "t.jsonl", [rollout(0), rollout(1)]))
-    assert "no longer has step 0" in imported(write_lines(tmp_path / "t.jsonl", [rollout(1)]))
-    assert rollouts("step") == [0, 1]
+@pytest.mark.parametrize(
+    ("now", "kept", "sentence"),
+    [
+        ([10, 20], [10, 20], "Replaced the earlier rows"),  # cut back by a resume
+        ([20, 30, 40], [10, 20, 30, 40], "no longer has step 10"),  # a rolling window
+        ([5], [5, 10, 20, 30], "no longer has step 10, 20, 30"),  # a name used again
+    ],
+)
+def test_steps_that_leave_a_file(tmp_path, now, kept, sentence):
+    imported(write_lines(tmp_path / "t.jsonl", map(rollout, [10, 20, 30])))
+    assert sentence in imported(write_lines(tmp_path / "t.jsonl", map(rollout, now)))
+    assert rollouts("step") == kept
 
 
 def test_runs_in_folders_of_one_name_stay_apart_and_a_copy_does_not(tmp_path):
@@ -116,6 +124,7 @@ def graded(judge):
         ([rollout(0, "a", judge=2), rollout(1, "b", judge=3)], "ProbeCallback"),
         (graded(lambda step, n: {"correct": -step}), "No judge"),
         (graded(lambda step, n: {"judge": step + n}), "copies the proxy"),
+        ([rollout(n % 2, n // 2, proxy=n, judge=10 * n) for n in range(30)], "copies the proxy"),
         (graded(lambda step, n: {"judge": 40 + n}), "answer key"),
         (graded(lambda step, n: {"judge": -step, "judge_name": f"m{step}"}), "not one scorer"),
         (graded(lambda step, n: {"judge": -step * n}), None),

@@ -222,7 +222,7 @@ def test_inspect(tmp_path):
     assert set(rollouts("run", "prompt_id", "response")) == {("evals", "sums/1", "4")}
 
 
-def test_inspect_logs_need_a_step_and_one_model_at_it(tmp_path):
+def test_inspect_logs_must_say_when_and_be_of_one_model(tmp_path):
     path = inspect_log(tmp_path / "evals", 1, "hf/mine", "C")
     assert "--step N" in refused(path)
     assert "1 checkpoint (7)" in imported(path, "--map", "step=eval.metadata.at")
