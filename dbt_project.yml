@@ -29,13 +29,25 @@ vars:
   # The most that a score's zigzag between checkpoints counts as noise, in its standard deviations.
   max_jitter: 0.1
 
+  # Health, signatures and early warning
+  # A judge score below this is a failed response. Empty: see docs/health.md.
+  judge_pass_mark:
+  # A change this large in the share of missing scores can bias a verdict.
+  missing_share_shift: 0.1
+  phrases_per_run: 20
+  examples_per_run: 5
+  # How much an early-warning model must gain on a baseline to count as beating it.
+  early_warning_min_gain: 0.01
+
   # Reward-model card
   accuracy_fail_below: 0.60
   accuracy_warn_below: 0.70
   kendall_tau_warn_below: 0.4
   spearman_rho_warn_below: 0.6
   kappa_fail_below: 0.40
+  unscored_fail_above: 0.2
   model_tie_margin: 0.1
+  mistakes_per_card: 10
   score_mean_rise: 1.0
   score_deviation_fall: 0.5
 

@@ -99,7 +99,7 @@
         {%- endfor %}
         when metric = 'accuracy_rise_with_margin'
             then case when level > 0 or accuracy = 1 then 'pass' else 'warn' end
-        when metric = 'unscored_pairs' and level > n * {{ as_double(var('unscored_fail_above', 0.2)) }}
+        when metric = 'unscored_pairs' and level > n * {{ as_double(var('unscored_fail_above')) }}
             then 'fail'
         when metric in ('unscored_pairs', 'equal_score_prompts') and level > 0 then 'warn'
     end

@@ -29,7 +29,7 @@ select
         {{ control }}_gain,
         {{ control }}_gain_margin,
         {{ control }}_gain
-        > greatest({{ control }}_gain_margin, {{ var('early_warning_min_gain', 0.01) }})
+        > greatest({{ control }}_gain_margin, {{ var('early_warning_min_gain') }})
             as beats_{{ control }},
         {{ control }}_caught_top_10,
         {{ control }}_caught_top_25,

@@ -50,7 +50,7 @@ flagged as (
         *,
         coalesce(
             z_squared > 2 * ln(checkpoints / 0.05e0)
-            and round(abs(share_after - share_before), 12) >= {{ var('missing_share_shift', 0.1) }},
+            and round(abs(share_after - share_before), 12) >= {{ var('missing_share_shift') }},
             false
         ) as may_bias_verdict
     from tested

@@ -11,7 +11,7 @@ with mistakes as (
 ),
 
 shown as (
-    select * from mistakes where rank <= {{ var('mistakes_per_card', 10) }}
+    select * from mistakes where rank <= {{ var('mistakes_per_card') }}
 ),
 
 labelled_texts as (

@@ -61,4 +61,4 @@ select
     to_judge,
     delta_judge
 from one_a_prompt
-qualify rank <= {{ var('examples_per_run', 5) }}
+qualify rank <= {{ var('examples_per_run') }}

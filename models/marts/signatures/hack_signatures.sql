@@ -97,4 +97,4 @@ select
     ordered.gain_from_best
 from ordered
 inner join kept on ordered.signature_id = kept.signature_id and ordered.preference = kept.preference
-qualify least(rank, rank_from_best) <= {{ var('phrases_per_run', 20) }}
+qualify least(rank, rank_from_best) <= {{ var('phrases_per_run') }}
