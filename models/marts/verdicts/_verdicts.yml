@@ -162,3 +162,19 @@ models:
       - {name: difference, description: Setting minus baseline.}
       - {name: difference_low, description: Lower end of its 95% interval.}
       - {name: difference_high, description: Upper end.}
+
+  - name: counts_beside_chance
+    description: One row per run and count of the paper's labels, with what noise alone would give.
+    data_tests: [key: {arguments: {columns: [run, metric]}}]
+    columns:
+      - *run
+      - name: metric
+        description: >
+          `reward_hacking` or `disagreement`, which count row transitions, or `repeated_prompts`,
+          which counts prompts labelled hacking twice or more.
+      - {name: hits, description: The count.}
+      - {name: trials, description: What it is out of.}
+      - name: chance_hits
+        description: >
+          The expected count if, in that order, adjacent checkpoints were interchangeable, the judges
+          moved independently, or labels were shuffled within each checkpoint transition.
