@@ -1,0 +1,1 @@
+"""Figures and tables made from the marts, for the explorer, the HTML report and papers alike."""

@@ -1,0 +1,1 @@
+"""The Streamlit explorer. It reads the marts and derives no label."""
