@@ -38,6 +38,11 @@ prompts as (
     select * from {{ ref('int_share_units') }} where unit = 'prompt'
 ),
 
+-- Filtered first, or the join below may pair every setting's prompts with every other's.
+baseline_prompts as (
+    select * from prompts where setting in (select baselines.setting from baselines)
+),
+
 -- Two runs that answer the same prompts err together, which narrows the interval of their gap.
 shared_prompts as (
     select
@@ -49,7 +54,7 @@ shared_prompts as (
             * (other.hits - pairs.share * other.trials) / pairs.transitions
         ) as comoment
     from pairs
-    inner join prompts as baseline
+    inner join baseline_prompts as baseline
         on pairs.baseline_setting = baseline.setting and pairs.metric = baseline.metric
     inner join prompts as other
         on
