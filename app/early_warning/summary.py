@@ -28,9 +28,9 @@ def summary() -> Iterator[str]:
         )
         return
     metrics = query("from early_warning_metrics")
-    honest = metrics.filter(pl.col("split") != "random", pl.col("features") != "judge")
+    honest = honest_tests(metrics)
     for section in (
-        _conclusion(honest),
+        conclusion(honest),
         _papers_protocol(metrics.filter(split="random")),
         _honest_protocol(honest),
         _watchlist(honest),
@@ -39,7 +39,11 @@ def summary() -> Iterator[str]:
         yield from section
 
 
-def _conclusion(honest: pl.DataFrame) -> Iterator[str]:
+def honest_tests(metrics: pl.DataFrame) -> pl.DataFrame:
+    return metrics.filter(pl.col("split") != "random", pl.col("features") != "judge")
+
+
+def conclusion(honest: pl.DataFrame) -> Iterator[str]:
     winners = (
         honest.group_by("target", "features", "model", maintain_order=True)
         .agg(wins=_BEATS_BOTH.all())
@@ -93,8 +97,7 @@ def _honest_protocol(honest: pl.DataFrame) -> Iterator[str]:
             yield f"  Holding out {held_out} leaves too few cases to train or test on."
 
 
-def _watchlist(honest: pl.DataFrame) -> Iterator[str]:
-    yield "Watchlist"
+def backtest(honest: pl.DataFrame) -> Iterator[str]:
     for test in honest.filter(split="time", **watchlist.CANDIDATE._asdict()).iter_rows(named=True):
         for top in (10, 25):
             controls = ", ".join(
@@ -103,7 +106,12 @@ def _watchlist(honest: pl.DataFrame) -> Iterator[str]:
                 if (share := test[f"{prefix}_caught_top_{top}"]) is not None
             )
             caught = test[f"caught_top_{top}"]
-            yield f"  Its top {top}% caught {caught:.0%} of the later hacking labels ({controls})."
+            yield f"Its top {top}% caught {caught:.0%} of the later hacking labels ({controls})."
+
+
+def _watchlist(honest: pl.DataFrame) -> Iterator[str]:
+    yield "Watchlist"
+    yield from (f"  {sentence}" for sentence in backtest(honest))
     prompts = query(
         "select run, step, risk, "
         "left(regexp_replace(coalesce(prompt, prompt_id), '\\s+', ' ', 'g'), ?) as prompt "
