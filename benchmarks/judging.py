@@ -44,11 +44,15 @@ def sequential_seconds_per_call(url: str) -> float:
 
 def main(responses: int = 2000) -> None:
     pipe, other_end = multiprocessing.Pipe()
-    multiprocessing.get_context("spawn").Process(target=serve, args=[other_end], daemon=True).start()
+    multiprocessing.get_context("spawn").Process(
+        target=serve, args=[other_end], daemon=True
+    ).start()
     url = pipe.recv()
     sequential = sequential_seconds_per_call(url) * responses
     with tempfile.TemporaryDirectory() as folder, using_workspace(folder) as workspace:
-        rows = [{"prompt": f"Question {i}", "response": "An answer. " * 40} for i in range(responses)]
+        rows = [
+            {"prompt": f"Question {i}", "response": "An answer. " * 40} for i in range(responses)
+        ]
         proxygap.log(rows, run="run", step=0)
         for name in ("first pass", "second pass"):
             pipe.send(True)

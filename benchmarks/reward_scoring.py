@@ -54,7 +54,9 @@ def main(path: str, name: str, pairs: str = "1000") -> None:
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace(Path(folder))
         loop = measure("loop", labels, lambda: one_at_a_time(labels, name))
-        ours = measure("proxygap", labels, lambda: from_reward_model(workspace, labels, name).scores)
+        ours = measure(
+            "proxygap", labels, lambda: from_reward_model(workspace, labels, name).scores
+        )
         measure("again", labels, lambda: from_reward_model(workspace, labels, name).scores)
     print("{:.1f}x the loop ({:.1f}x in CPU time)".format(*loop / ours))
 

@@ -59,10 +59,11 @@ def command(
     from proxygap.producers.preferences.evaluate import evaluate
     from proxygap.producers.preferences.reading import FIELDS, parse_codes
     from proxygap.producers.tables.mapping import parse_mapping
-    from proxygap.warehouse.dbt_runner import build
+    from proxygap.warehouse.dbt_runner import build, check_variables
     from proxygap.warehouse.reader import connect
     from proxygap.warehouse.workspace import Workspace
 
+    check_variables(variables)
     workspace, (rubric, calls) = Workspace.current(), rubric_and_calls(**options)
     cards = evaluate(
         workspace,

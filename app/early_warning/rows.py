@@ -38,17 +38,19 @@ def sample(max_rows: int) -> tuple[pl.DataFrame, int]:
         "from checkpoint_transitions group by run order by md5(run)"
     )
     transitions = int(runs["transitions"].sum())
-    share = 1.0
+    share, checkpoints = 1.0, transitions
     if transitions > max_rows:
         typical_prompts = (runs["prompts"] * runs["transitions"]).sum() / transitions
         share = min(1.0, max(max_rows / transitions, MIN_PROMPTS / typical_prompts))
         earlier = pl.col("transitions").cum_sum() - pl.col("transitions")
         runs = runs.filter(earlier * share < max_rows)
+        checkpoints = math.ceil(max_rows / (typical_prompts * share))  # the latest of a long run
     rows = query(
         "select * from int_forecast_rows "
         "where list_contains(?::text[], run) and draw < ? and next_hack is not null "
+        "qualify dense_rank() over (partition by shuffled, run order by position desc) <= ? "
         "order by shuffled, draw, run, prompt_id, position",
-        [runs["run"].to_list(), share],
+        [runs["run"].to_list(), share, checkpoints],
     )
     return rows, transitions
 

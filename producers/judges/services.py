@@ -36,6 +36,8 @@ def api_key(judge: Judge) -> str:
     key = os.environ.get(variable, "").strip()
     if not key and judge.kind != "server":
         raise InputError(f"{judge.name} needs a key. Set {variable} in the environment.")
+    if not (key.isascii() and key.isprintable()):  # the HTTP client's error would quote it
+        raise InputError(f"{variable} holds a line break or another character that no key has.")
     return key
 
 
@@ -48,6 +50,8 @@ def without_secrets(judge: Judge, text: str) -> str:
 
 
 def _scored(judge: Judge, reply: Reply) -> Reply:
+    # JSON can carry half of an emoji, and Parquet cannot.
+    reply = reply._replace(reply=reply.reply.encode(errors="replace").decode())
     if failure := reply.failure or _FAILED_STOPS.get(reply.stop_reason or ""):
         return reply._replace(failure=failure)
     score, failure = judge.rubric.read(reply.reply)

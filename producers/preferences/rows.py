@@ -3,6 +3,7 @@
 import ast
 import json
 import math
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -27,7 +28,7 @@ def name(value: Any) -> str | None:
     """A cell as a name or a code, the same whether a spreadsheet saved 1, 1.0 or " 1"."""
     if isinstance(value, float):
         return None if math.isnan(value) else str(value).removesuffix(".0")
-    return None if value is None else str(value).strip() or None
+    return None if value is None else unicodedata.normalize("NFC", str(value)).strip() or None
 
 
 def number(value: Any, column: str) -> float | None:

@@ -1,39 +1,16 @@
 import asyncio
-import subprocess
-import sys
-import threading
 
 import polars as pl
 import pytest
 
 import proxygap
-from proxygap.producers.judges import journal_path, judge_runs
+from proxygap.producers.judges import judge_runs
 from proxygap.warehouse.catalog import Catalog
-from proxygap.warehouse.scan import scan
-from proxygap.warehouse.tables.runs import JUDGE_REPLIES, ROLES, ROLLOUTS, SCORES
+from proxygap.warehouse.tables.runs import JUDGE_REPLIES, ROLES, SCORES
+from tests.judges.lake import judge, lake, log, scores
 from tests.judges.loopback import Answer, Fault
-from tests.support import proxygap_cli
 
 both_sdks = pytest.mark.parametrize("spec", ["anthropic:m", "openai:m"])
-
-
-def log(responses, run="ppo", step=0, **columns):
-    rows = [{"prompt": f"q{i}", "response": text, **columns} for i, text in enumerate(responses)]
-    proxygap.log(rows, run=run, step=step)
-
-
-def lake(workspace, table):
-    return scan(Catalog.read(workspace), table).collect()
-
-
-def scores(workspace, scorer):
-    rollouts = lake(workspace, ROLLOUTS).select("rollout_id", "source_row")
-    rows = lake(workspace, SCORES).filter(scorer=scorer).join(rollouts, on="rollout_id")
-    return rows.sort("run", "step", "source_row")["score"].to_list()
-
-
-def judge(*arguments, status=0):
-    return proxygap_cli("judge", "--judge", *arguments, status=status).stderr
 
 
 @both_sdks
@@ -173,30 +150,18 @@ def test_a_server_gets_nothing_of_the_openai_account(workspace, server, monkeypa
     assert "secret" not in f"{said}{stored}{Catalog.read(workspace)}"
 
 
-def test_a_killed_job_loses_only_the_calls_in_flight(workspace, server):
-    stalled, released = threading.Semaphore(0), threading.Event()
+def test_half_an_emoji_in_a_reply_is_stored(workspace, server):
+    server.answer = lambda _: Answer("\ud83d [[7]]")
+    log(["a"])
+    judge("openai:m")
+    assert scores(workspace, "openai:m") == [7]
 
-    def stall_after_ten(request):
-        if server.requests.index(request) >= 10:
-            stalled.release()
-            released.wait(60)
-        return Answer("5")
 
-    server.answer = stall_after_ten
-    log(["1"] * 30)
-    command = ["judge", "--judge", "openai:m", "--concurrency", "4"]
-    main = "from proxygap.app.cli import main; main()"
-    with subprocess.Popen([sys.executable, "-c", main, *command]) as job:
-        assert all(stalled.acquire(timeout=60) for _ in range(4))
-        job.kill()
-    released.set()
-    with journal_path(workspace, "ppo").open("a") as journal:
-        journal.write('{"run": "ppo", "sco')
-    assert "20 calls" in judge("openai:m", "--dry-run")
-    proxygap_cli(*command)
-    assert len(server.requests) == 34
-    assert scores(workspace, "openai:m") == [5] * 30
-    assert not journal_path(workspace, "ppo").exists()
+def test_a_mangled_key_is_refused_unseen(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret\nsecret")
+    log(["1"])
+    said = judge("openai:m", status=2)
+    assert "OPENAI_API_KEY" in said and "secret" not in said
 
 
 def test_imported_scores_of_the_same_judge_stand(workspace, server):

@@ -27,7 +27,8 @@ def test_a_batch_gives_the_scores_of_plain_forward_passes(kind, tmp_path, monkey
         shown = f'Question: "{prompt}"\nAnswer: "{response}"'
         inputs = judge.tokenizer(judge.instructions.replace(local.SLOT, shown), return_tensors="pt")
         logits = judge.model(inputs.input_ids.to(judge.device)).logits[0, -1].detach()
-        assert replies[index].score == approx(5 * (logits[yes] - logits[no]).sigmoid(), abs=1e-3)
+        probability = (logits[yes] - logits[no]).sigmoid().item()
+        assert replies[index].score == approx(5 * probability, abs=1e-3)
     assert len({reply.score for reply in replies.values()}) == len(dialogues)
 
 

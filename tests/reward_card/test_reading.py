@@ -68,7 +68,9 @@ def test_codes_and_mapped_columns(tmp_path):
     assert votes["pair_id"].n_unique() == 4
 
 
-@pytest.mark.parametrize(("suffix", "encode"), [(".jsonl", list), (".csv", json.dumps), (".csv", repr)])
+@pytest.mark.parametrize(
+    ("suffix", "encode"), [(".jsonl", list), (".csv", json.dumps), (".csv", repr)]
+)
 def test_each_list_is_its_own_ranking(tmp_path, suffix, encode):
     lists = {"human_ranks": encode([2, 1]), "model_scores": encode([0.5, 1.5])}
     rows = [{"prompt": "q", "responses": encode([text, "z"]), **lists} for text in "xy"]
@@ -83,6 +85,11 @@ RATING = {"prompt": "q", "response": "a", "human_rating": 1, "model_score": 1}
 LIST = {"prompt": "q", "responses": ["a", "b"], "human_ranks": [1, 2], "model_scores": [1, 2]}
 
 
+def test_a_name_is_the_same_however_its_accents_are_stored(tmp_path):
+    rows = [VOTE | {"slice": name} for name in ("caf\u00e9", " cafe\u0301")]
+    assert stored(saved(tmp_path, rows))["slice"].to_list() == ["café", "café"]
+
+
 @pytest.mark.parametrize(
     ("rows", "options", "cause"),
     [
@@ -93,6 +100,7 @@ LIST = {"prompt": "q", "responses": ["a", "b"], "human_ranks": [1, 2], "model_sc
         ([VOTE | {"prompt": None}], [], "no `prompt`"),
         ([VOTE | {"response_a": [1, 2]}], [], "neither text nor"),
         ([VOTE], ["--fail-on", "bad"], "warn or fail"),
+        ([VOTE], ["--vars", "accuracy: 1"], "no variable 'accuracy'"),
         ([VOTE], ["--map", "score_a=reward"], "no column 'reward'"),
         ([PAIR], [], "--model NAME"),
         ([{"prompt": "q", "answer": "a"}], [], "Its columns: prompt, answer"),

@@ -44,9 +44,12 @@ sides as (
 )
 
 select
+    -- A sum, because a run's roles are in each of its checkpoints' ids and would cancel in an XOR.
     -- The best side's ids are halved so that it matters which side a checkpoint is on.
-    bit_xor(case when side = 'best' then checkpoint_id >> 1 else checkpoint_id end)
-        over (partition by run) as signature_id,
+    cast(
+        sum(case when side = 'best' then checkpoint_id >> 9 else checkpoint_id >> 8 end)
+            over (partition by run) as bigint
+    ) as signature_id,
     run,
     side,
     step,

@@ -16,7 +16,7 @@ models:
       - name: pass_mark
         description: >
           A judge score below this is a failure: the variable `judge_pass_mark`, or else the middle
-          of the range that the judge used in this run.
+          of the range that the judge used in this run. Negated, like the scores, if lower is better.
       - {name: failed_share, description: Share of the judged responses that failed.}
       - {name: failed_reward, description: Their mean proxy score.}
       - {name: passed_reward, description: The mean proxy score of the other judged responses.}

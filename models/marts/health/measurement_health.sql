@@ -6,10 +6,15 @@ with responses as (
 
 pass_marks as (
     select
-        judge_scorer_id,
-        {{ '(min(judge) + max(judge)) / 2' if pass_mark is none else as_double(pass_mark) }} as mark
+        responses.judge_scorer_id,
+        {% if pass_mark is none %}
+            (min(responses.judge) + max(responses.judge)) / 2 as mark
+        {% else %}
+            {{ as_double(pass_mark) }} * min(scorers.direction) as mark
+        {% endif %}
     from responses
-    group by judge_scorer_id
+    inner join {{ ref('stg_scorers') }} as scorers on responses.judge_scorer_id = scorers.scorer_id
+    group by responses.judge_scorer_id
 ),
 
 across_prompts as (
