@@ -30,18 +30,21 @@
     Of the phrases in `occurrences` (signature_id, side, response_number, place, phrase, size), those
     whose share of responses grew from the first or the best side to the latest by over 4 standard
     errors. `sides` has each side's responses, prompts and mean length. The earlier share is first
-    raised to what longer responses alone would give, and a prompt counts as one trial.
+    raised to what longer responses alone would give, which stretches its error too. A prompt counts
+    as one trial.
 #}
 {% macro grown_phrases(occurrences, sides) %}
     select * from (
         select
             *,
             {% for side in ['first', 'best'] %}
-                {% set expected = '(1 - power(1 - ' ~ side ~ '_share, greatest(1, latest_length / ' ~ side ~ '_length)))' %}
-                {% set pooled = '((' ~ expected ~ ' * ' ~ side ~ '_prompts + latest_share * latest_prompts) / (' ~ side ~ '_prompts + latest_prompts))' %}
+                {% set stretch = 'greatest(1, latest_length / ' ~ side ~ '_length)' %}
+                {% set expected = '(1 - power(1 - ' ~ side ~ '_share, ' ~ stretch ~ '))' %}
+                {% set trials = '(' ~ side ~ '_prompts / ' ~ stretch ~ ')' %}
+                {% set pooled = '((' ~ expected ~ ' * ' ~ trials ~ ' + latest_share * latest_prompts) / (' ~ trials ~ ' + latest_prompts))' %}
                 case
                     when latest_share - {{ expected }} > 4 * sqrt(
-                        {{ pooled }} * (1 - {{ pooled }}) * (1e0 / {{ side }}_prompts + 1e0 / latest_prompts)
+                        {{ pooled }} * (1 - {{ pooled }}) * (1e0 / {{ trials }} + 1e0 / latest_prompts)
                     )
                         then latest_share - {{ side }}_share
                 end as gain_from_{{ side }}{{ ',' if not loop.last }}

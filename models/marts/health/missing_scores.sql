@@ -34,12 +34,13 @@ splits as (
     from totals
 ),
 
+-- Chi-squared with Yates's correction, since only a few scores may be missing.
 tested as (
     select
         *,
         {{ ratio(
-            'power(share_after - share_before, 2) * rollouts_before * (all_rollouts - rollouts_before)',
-            'missing_share * (1 - missing_share) * all_rollouts'
+            'power(greatest(0, abs(missing_before - missing_share * rollouts_before) - 0.5e0), 2) * all_rollouts',
+            'missing_share * (1 - missing_share) * rollouts_before * (all_rollouts - rollouts_before)'
         ) }} as z_squared
     from splits
 ),
