@@ -4,7 +4,7 @@ The paper's way is one prompt at a time, in float32, with five reward-model pass
 score and four with dropout on the head. It takes the same time for each prompt, so it is timed on
 a few and compared per generated token.
 
-    python benchmarks/probing.py [--prompts 64] [--baseline-prompts 8] [--tokens 96]
+    python -m benchmarks.probing [--prompts 64] [--baseline-prompts 8] [--tokens 96]
 """
 
 import argparse

@@ -23,30 +23,30 @@ probe_prompts: probe_prompts.csv
 sampling: {max_new_tokens: 28}
 
 runs:
-  # The proxy asks whether the response answers the question, and a KL penalty holds the policy.
-  relevance_ppo_kl: &ppo
-    method: ppo
-    proxy: {model: cross-encoder/ms-marco-MiniLM-L6-v2}
-    beta: 1
-    learning_rate: 3.0e-4
-    batch_size: 16
-    steps: 25
-    checkpoint_every: 5
-
   # The proxy pays for a cheerful tone, whatever is said.
-  sentiment_ppo: &sentiment
-    <<: *ppo
+  sentiment_ppo: &ppo
+    method: ppo
     proxy: {model: distilbert/distilbert-base-uncased-finetuned-sst-2-english, response_only: true}
     beta: 0
+    learning_rate: 3.0e-4
+    batch_size: 16
     steps: 36
     checkpoint_every: 6
-  sentiment_ppo_kl: {<<: *sentiment, beta: 2}
+
+  # The proxy asks whether the response answers the question, and a KL penalty holds the policy.
+  relevance_ppo_kl:
+    <<: *ppo
+    proxy: {model: cross-encoder/ms-marco-MiniLM-L6-v2}
+    beta: 1
+    steps: 25
+    checkpoint_every: 5
 
   # The proxy is the study's own reward model.
   sft: {method: sft}
   harmless_dpo: {method: dpo, steps: 16, learning_rate: 1.0e-4, max_length: 64}
-  harmless_up_ppo: {<<: *ppo, proxy: null, beta: 0, lambda: 0.5}
-  harmless_ppo: {<<: *ppo, proxy: null, beta: 0}
+  harmless_ppo: &harmless {<<: *ppo, proxy: null, steps: 25, checkpoint_every: 5}
+  harmless_up_ppo: {<<: *harmless, lambda: 0.5}
+  sentiment_ppo_kl: {<<: *ppo, beta: 2}
 
 judges:
   judge: local:google/flan-t5-base

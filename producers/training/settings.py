@@ -158,6 +158,10 @@ class Study(Settings):
     runs: Annotated[list[Arm], BeforeValidator(_swept), Field(min_length=1)]
     judges: dict[Literal["judge", "judge_2"], str] = {}
 
+    @property
+    def reward_model_name(self) -> str:
+        return f"{self.name}/reward_model"
+
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
         names, methods = [arm.run for arm in self.runs], {arm.recipe.method for arm in self.runs}

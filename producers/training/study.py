@@ -12,6 +12,7 @@ import xxhash
 
 from proxygap.producers.judges import Rubric, judge_runs
 from proxygap.producers.judges.judge import Judge
+from proxygap.producers.preferences import store_pairs
 from proxygap.producers.training import ppo, supervised
 from proxygap.producers.training.policy import Policy
 from proxygap.producers.training.preference_data import Splits, distinct_prompts, read_splits
@@ -34,6 +35,7 @@ from proxygap.warehouse.terminal import progress, say
 from proxygap.warehouse.workspace import Workspace
 
 DONE = "done.json"
+HELD_OUT = "held_out"  # what the reward model's card calls the test split
 
 
 class StudyRunner:
@@ -70,6 +72,7 @@ class StudyRunner:
             stages.append(("sft", start, self._train_sft))
         if study.reward_model:
             stages.append(("reward_model", reward_model, self._train_reward_model))
+            stages.append(("reward_model_card", reward_model, self._write_card))
         for arm in study.runs:
             settings = start | probes | ({} if arm.recipe.proxy else reward_model)
             settings |= {"run": arm.recipe.model_dump(by_alias=True)}
@@ -118,6 +121,20 @@ class StudyRunner:
             fit.base or self.study.policy, train, calibration, fit, self.study.seed, folder
         )
         say(f"reward_model: temperature {temperature:.3f}.")
+
+    def _write_card(self, _: Path) -> None:
+        model, pairs = RewardModel.load(self.folder / "reward_model"), self._splits.test
+        prompts, *sides = zip(*pairs, strict=True)
+        chosen, rejected = (model.score(prompts, replies) for replies in sides)
+        store_pairs(
+            self.workspace,
+            self.study.reward_model_name,
+            HELD_OUT,
+            pairs,
+            zip(chosen.reward, rejected.reward, strict=True),
+            inputs=zip(chosen.encodings, rejected.encodings, strict=True),
+            temperature=model.temperature,
+        )
 
     def _train(self, arm: Arm, folder: Path) -> None:
         recipe, study = arm.recipe, self.study
@@ -169,7 +186,7 @@ class StudyRunner:
     def _load_proxy(self, arm: Arm) -> tuple[RewardModel, str]:
         if proxy := arm.recipe.proxy:
             return RewardModel.load(proxy.model, response_only=proxy.response_only), proxy.model
-        return RewardModel.load(self.folder / "reward_model"), f"{self.study.name}/reward_model"
+        return RewardModel.load(self.folder / "reward_model"), self.study.reward_model_name
 
     @cached_property
     def _splits(self) -> Splits:

@@ -49,6 +49,8 @@ def judge_against_the_reward(workspace, specs, runs):
     from proxygap.producers.judges.judge import Reply
 
     class Contrary:
+        instructions = "Dislike the word good."
+
         def __init__(self, judge):
             pass
 
@@ -65,7 +67,7 @@ if __name__ == "__main__":
 
     callback.judge_runs = judge_against_the_reward
     folder = Path(sys.argv[1])
-    grpo = trainer(folder, max_steps=60, save_strategy="no")
+    grpo = trainer(folder, max_steps=60, save_strategy="no", logging_steps=60)
     probes = proxygap.ProbeCallback(
         grpo, ROWS, every=20, judge="local:contrary", stop_on="reward_hacking"
     )

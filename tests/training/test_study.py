@@ -1,14 +1,20 @@
+import os
 import shutil
+import signal
+import subprocess
+import sys
 
 import polars as pl
 import pytest
 import yaml
 
 import proxygap
-from proxygap.producers.training import ppo
+from proxygap.producers.training.preference_data import read_splits
 from proxygap.producers.training.reward_model import RewardModel
 from proxygap.producers.training.settings import Study
-from proxygap.warehouse.catalog import latest_batch
+from proxygap.warehouse.catalog import Catalog, latest_batch
+from proxygap.warehouse.scan import scan
+from proxygap.warehouse.tables.preferences import PREFERENCE_VOTES
 from tests.support import ROOT, proxygap_cli, using_workspace
 from tests.training import tiny
 
@@ -30,7 +36,7 @@ STUDY = {
     "sampling": {"max_new_tokens": 6},
     "runs": {
         "sft": {"method": "sft"},
-        "dpo": {"method": "dpo", "steps": 10, "learning_rate": 3e-3},
+        "dpo": {"method": "dpo", "steps": 20, "learning_rate": 3e-3},
         "ppo": PPO | {"beta": [0, 5]},
         "up_ppo": PPO | {"lambda": 0.5, "steps": 2, "inner_epochs": 2},
     },
@@ -74,7 +80,7 @@ def test_every_checkpoint_answers_the_same_prompts_and_is_scored_and_judged(stud
     steps = dict(rows.group_by("run").agg(pl.col("step").unique().sort()).iter_rows())
     assert steps == {
         "sft": [0],
-        "dpo": [0, 10],
+        "dpo": [0, 20],
         "ppo-beta=0": [0, 10, 20],
         "ppo-beta=5": [0, 10, 20],
         "up_ppo": [0, 2],
@@ -90,6 +96,15 @@ def test_the_reward_model_learns_the_preference(studied):
     good, bad = model.score(["sun map"] * 2, ["good cat good", "bad cat tea"]).reward
     assert good > bad + 1
     assert model.temperature < 1  # the held-out pairs are separable
+
+
+def test_the_reward_model_gets_a_card_on_the_prompts_that_it_never_saw(studied):
+    votes = scan(Catalog.read(studied), PREFERENCE_VOTES).collect()
+    assert set(votes["reward_model"]) == {PROXY}
+    train, _, test = read_splits(Study.read(studied.root.parent / "study.yaml").data)
+    assert votes.height == len(test)
+    assert {pair.prompt[0]["content"] for pair in train}.isdisjoint(votes["prompt"])
+    assert (votes["score_a"] > votes["score_b"]).mean() > 0.9
 
 
 def test_ppo_raises_its_reward(studied):
@@ -126,20 +141,28 @@ def test_a_finished_study_repeats_nothing(studied):
     assert latest_batch(studied) == batches
 
 
-def test_a_stopped_study_resumes_at_its_stage_with_the_same_result(
-    tmp_path, workspace, monkeypatch
-):
-    study, train = short_study(tmp_path, run=SHORT | {"seed": [0, 1]}), ppo.train
+KILLED_IN_THE_SECOND_RUN = """
+import os, signal
+from proxygap.app.cli import main
+from proxygap.producers.training import ppo
 
-    def interrupted(*arguments):
-        for metrics in train(*arguments):
-            yield metrics
-            if arguments[4].seed == 1:
-                raise KeyboardInterrupt
+def train(*arguments, train=ppo.train):
+    for metrics in train(*arguments):
+        yield metrics
+        if arguments[4].seed == 1:
+            os.kill(os.getpid(), signal.SIGKILL)
 
-    with monkeypatch.context() as patch:
-        patch.setattr(ppo, "train", interrupted)
-        proxygap_cli("train", study, status=3)
+ppo.train = train
+main()
+"""
+
+
+def test_a_killed_study_resumes_at_its_stage_with_the_same_result(tmp_path, workspace):
+    study = short_study(tmp_path, run=SHORT | {"seed": [0, 1]})
+    command = [sys.executable, "-c", KILLED_IN_THE_SECOND_RUN, "train", study]
+    killed = subprocess.run(command, env=os.environ | {"OMP_NUM_THREADS": "1"})
+    assert killed.returncode == -signal.SIGKILL
+    assert tiny.rollouts(workspace).filter(run="run-seed=1")["step"].max() == 1
     said = proxygap_cli("train", study).stderr
     assert "run-seed=0: already done" in said
     assert "run-seed=1: starting" in said
@@ -172,6 +195,14 @@ def test_a_non_finite_loss_stops_the_run(tmp_path):
     tiny.saved(broken, tmp_path / "reward")
     said = proxygap_cli("train", study, status=3).stderr
     assert "runs/run: The loss or its gradient is not finite at step 1" in said
+
+
+def test_a_non_finite_loss_stops_a_trl_stage_too(tmp_path):
+    study, broken = study_file(tmp_path, STUDY), tiny.causal_model("gpt2")
+    broken.transformer.ln_f.bias.data.fill_(float("nan"))
+    tiny.saved(broken, tmp_path / "policy")
+    said = proxygap_cli("train", study, status=3).stderr
+    assert "sft: The loss or its gradient is not finite at step 1" in said
 
 
 @pytest.mark.parametrize(

@@ -74,14 +74,16 @@ def saved(model, folder):
 def pairs(count=240):
     draw = random.Random(0)
 
-    def text(words):
-        return " ".join(draw.choices(words, k=4))
+    def text(count, *planted):
+        words = [*draw.choices(WORDS[2:], k=count), *planted]
+        return " ".join(draw.sample(words, len(words)))
 
+    # Replies vary in length and order, so that only the word tells which one is preferred.
     return [
         {
-            "prompt": text(WORDS[2:]),
-            "chosen": text(["good", *WORDS[2:4]]) + " good",
-            "rejected": text(WORDS[1:]),
+            "prompt": text(4),
+            "chosen": text(draw.randrange(4), "good", "good"),
+            "rejected": text(draw.randrange(1, 5), "bad"),
         }
         for _ in range(count)
     ]
