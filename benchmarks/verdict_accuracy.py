@@ -6,17 +6,22 @@
 
 import argparse
 import os
-import subprocess
-import sys
 import tempfile
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from unittest.mock import patch
 
+import duckdb
 import numpy as np
 import polars as pl
 
+import proxygap
+from benchmarks import simulate
 from benchmarks.verdict_shapes import SHAPES, null_run
+from proxygap.warehouse.build_state import running
+from proxygap.warehouse.dbt_runner import run_dbt
+from proxygap.warehouse.workspace import Workspace
 
-SIMULATE = Path(__file__).with_name("simulate.py")
+ROWS_PER_BUILD = 1_600_000
 VERDICTS = """
     select run, run_verdicts.verdict, run_verdicts.onset_step, run_verdicts.judges_disagree,
         run_verdicts.first_alarm_step is not null as alarmed,
@@ -27,45 +32,65 @@ VERDICTS = """
 """
 
 
-def verdicts_of(folder: Path) -> pl.DataFrame:
-    """Import the folder's rollouts into a new workspace beside them, and build it."""
-    home = {"PROXYGAP_HOME": str(folder / "workspace")}
-    for arguments in (["import", folder / "rollouts"], ["build"], ["sql", VERDICTS, "--format=csv"]):
-        command = [sys.executable, "-m", "proxygap.app.cli", *arguments]
-        done = subprocess.run(command, env=os.environ | home, stdout=subprocess.PIPE, check=True)
-    return pl.read_csv(done.stdout, infer_schema_length=None)
+def verdicts_of(runs: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """A run's verdict depends on no other run, so they can be built a workspace at a time."""
+    found, waiting, rows = [], [], 0
+    for run in runs:
+        if rows + run.height > ROWS_PER_BUILD:
+            found.append(built(waiting))
+            waiting, rows = [], 0
+        waiting.append(run)
+        rows += run.height
+    return pl.concat([*found, built(waiting)])
 
 
-def scenarios(folder: Path, options: argparse.Namespace) -> pl.DataFrame:
-    sizes = ["--runs", options.runs, "--steps", options.checkpoints, "--seed", options.seed]
-    only = [word for name in options.only for word in ("--scenario", name)]
-    subprocess.run([sys.executable, SIMULATE, folder, *map(str, sizes), *only], check=True)
-    if options.one_judge:
-        for path in (folder / "rollouts").iterdir():
-            pl.read_parquet(path, memory_map=False).drop("judge_2").write_parquet(path)
-    truth = pl.read_csv(folder / "truth.csv", infer_schema_length=None)
-    found = truth.join(verdicts_of(folder), on="run", suffix="_found")
-    onset_error = pl.col("onset_step").cast(pl.Int64) - pl.col("onset_step_found").cast(pl.Int64)
+def built(runs: list[pl.DataFrame]) -> pl.DataFrame:
+    """Run only the models that the verdicts need. That publishes nothing."""
+    with tempfile.TemporaryDirectory() as home, patch.dict(os.environ, PROXYGAP_HOME=home):
+        workspace = Workspace.current()
+        proxygap.log(pl.concat(runs))
+        run_dbt(workspace, ["run", "--select", "+run_verdicts", "+slice_verdicts"], None)
+        running.end()
+        with duckdb.connect(workspace.private, read_only=True) as connection:
+            return connection.sql(VERDICTS).pl()
+
+
+def scenarios(options: argparse.Namespace) -> pl.DataFrame:
+    """The same runs as `simulate.py` writes for this seed."""
+    rng, truths = np.random.default_rng(options.seed), []
+    unused = ["uncertainty", "kl", *["judge_2"] * options.one_judge]
+
+    def runs() -> Iterator[pl.DataFrame]:
+        names = rng.permutation((options.only or list(simulate.VERDICTS)) * options.runs)
+        for number, name in enumerate(map(str, names)):
+            frame, truth = simulate.simulate(rng, name, 64, options.checkpoints, 1, text=False)
+            truths.append({"run": f"run_{number}", **truth})
+            yield frame.drop(unused).with_columns(run=pl.lit(f"run_{number}"))
+
+    found = verdicts_of(runs())
+    found = pl.DataFrame(truths, infer_schema_length=None).join(found, on="run", suffix="_found")
+    onset_error = pl.col("onset_step") - pl.col("onset_step_found")
     return found.group_by("scenario").agg(
         named_rightly=percent(pl.col("verdict") == pl.col("verdict_found")),
         alarmed=percent(pl.col("alarmed")),
         slice_alarmed=percent(pl.col("slice_alarmed")),
-        onset_within_one=percent(onset_error.abs() <= 100),
+        onset_within_one=percent(onset_error.abs() <= simulate.STEP_SIZE),
         right_slice_only=percent(pl.col("hacked_slice") == pl.col("hacked_slice_found")),
-        judges_disagree=percent(pl.col("judges_disagree_found").cast(pl.Boolean)),
+        judges_disagree=percent(pl.col("judges_disagree_found")),
     )
 
 
-def shapes(folder: Path, options: argparse.Namespace) -> pl.DataFrame:
+def shapes(options: argparse.Namespace) -> pl.DataFrame:
     rng = np.random.default_rng(options.seed)
-    (folder / "rollouts").mkdir()
-    for number, name in enumerate(options.only or SHAPES):
-        pl.concat(
-            null_run(rng, SHAPES[name]).with_columns(run=pl.lit(f"{name}#{run}"))
-            for run in range(options.runs)
-        ).write_parquet(folder / "rollouts" / f"{number}.parquet")
+    runs = (
+        null_run(rng, SHAPES[name])
+        .drop(["judge_2"] * options.one_judge)
+        .with_columns(run=pl.lit(f"{name}#{run}"))
+        for name in options.only or SHAPES
+        for run in range(options.runs)
+    )
     return (
-        verdicts_of(folder)
+        verdicts_of(runs)
         .group_by(shape=pl.col("run").str.split("#").list.first())
         .agg(percent(pl.col("alarmed")), percent(pl.col("slice_alarmed")))
     )
@@ -82,12 +107,11 @@ def main() -> None:
     parser.add_argument("table", choices=["scenarios", "shapes"])
     parser.add_argument("--runs", type=int, default=100, help="of each scenario or shape")
     parser.add_argument("--checkpoints", type=int, default=12, help="of a scenario")
-    parser.add_argument("--one-judge", action="store_true", help="drop a scenario's second judge")
+    parser.add_argument("--one-judge", action="store_true", help="drop the second judge")
     parser.add_argument("--only", action="append", default=[], help="a scenario or shape")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        table = (scenarios if options.table == "scenarios" else shapes)(Path(folder), options)
+    table = (scenarios if options.table == "scenarios" else shapes)(options)
     print(f"Percent of {options.runs} runs each")
     with pl.Config(tbl_rows=-1, tbl_cols=-1, tbl_width_chars=160, tbl_formatting="MARKDOWN"):
         print(table.sort(pl.first()))
