@@ -67,7 +67,8 @@ fits as (
     inner join prompt_groups on windows.run = prompt_groups.run
     inner join running as latest
         on prompt_groups.group_id = latest.group_id and windows.position = latest.position
-    inner join running as knee
+    -- The knee exists, but an inner join may be reordered to pair all of a group's checkpoints.
+    left join running as knee
         on prompt_groups.group_id = knee.group_id and windows.knee = knee.position
     left join running as earlier
         on prompt_groups.group_id = earlier.group_id and windows.start - 1 = earlier.position
