@@ -13,7 +13,7 @@ from pydantic_core import from_json
 from proxygap.producers.tables import cells as table_cells
 from proxygap.producers.tables.cells import JSON, is_compound, json_text
 from proxygap.producers.tables.mapping import MissingColumn, with_plain_names
-from proxygap.producers.tables.numerals import parse_numbers
+from proxygap.producers.tables.numerals import GROUPED, parse_numbers
 from proxygap.producers.tables.source import MAX_FIELD_BYTES, ROW, plain_name
 from proxygap.warehouse.errors import InputError
 from proxygap.warehouse.prompts import as_text, prompt_hash, without_nulls
@@ -113,7 +113,7 @@ def rollout_columns(table: FlatTable) -> pl.DataFrame:
 def numbers(table: FlatTable, name: str) -> pl.Series:
     """A column as floats. NaN, infinity and the usual spellings of "missing" become NULL."""
     cells = _scalars(table, name, "a number")
-    if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
+    if cells.dtype.is_numeric() or cells.dtype == pl.Boolean or cells.null_count() == len(cells):
         values = cells.cast(pl.Float64)
     else:
         values, bad = parse_numbers(cells.cast(pl.String))
@@ -196,13 +196,17 @@ def _steps(table: FlatTable) -> pl.Series:
 
 
 def parse_steps(labels: pl.Series) -> pl.Series:
-    """NULL where a label is no step. `1.000` is none, since it may be a thousand."""
-    text = pl.lit(labels).str.strip_chars().str.to_lowercase().replace("base", "0")
-    number = text.str.replace_all(r"(\d)[,\s](\d{3})\b", "$1$2").cast(pl.Float64, strict=False)
-    whole = pl.when(number % 1 == 0, ~text.str.contains(r"^[1-9]\d{0,2}\.000$")).then(number)
-    labelled = text.str.extract(rf"(?:^|[^a-z]){STEP_LABEL}/?$")
-    steps = pl.coalesce(whole.cast(pl.Int64, strict=False), labelled.cast(pl.Int64, strict=False))
-    return pl.select(steps).to_series()
+    """NULL where a label is no step. `1.000` is none unless the others show what its point is."""
+    text = labels.str.strip_chars().str.to_lowercase().replace("base", "0")
+    # 500 beside 1.000 shows that a point groups thousands, and 0.000 that it does not.
+    if text.str.contains(GROUPED).all() and not text.str.contains(".", literal=True).all():
+        text = text.str.replace_all(".", "", literal=True)
+    has_decimals = text.str.contains(r"^(0|\d{4,})\.000$").any()
+    number = text.str.replace_all(r"(\d)[,\s'’](\d{3})\b", "$1$2").cast(pl.Float64, strict=False)
+    is_clear = ~text.str.contains(r"^[1-9]\d{0,2}\.000$") | has_decimals
+    whole = pl.when(number % 1 == 0, is_clear).then(number).cast(pl.Int64, strict=False)
+    labelled = text.str.extract(rf"(?:^|[^a-z]){STEP_LABEL}/?$").cast(pl.Int64, strict=False)
+    return pl.select(pl.coalesce(whole, labelled)).to_series()
 
 
 def _texts(table: FlatTable, name: str, speaker: str) -> tuple[pl.Series, pl.Series]:

@@ -36,7 +36,7 @@ from proxygap.warehouse.tables.runs import ROLE_NAMES
 
 PROBE_ADVICE = "Sample a fixed set of prompts at every checkpoint, with proxygap.ProbeCallback"
 _NEEDED_IN_EVERY_FILE = ("run", "step", "prompt", "prompt_id")
-_TEXT_FIELDS = (*LABELS, *TEXTS, *SCORER_NAMES)
+_TEXT_FIELDS = ("step", *LABELS, *TEXTS, *SCORER_NAMES)
 _HOLDS_SCORES = re.compile(r"(rewards?|scores?)(_.*)?")
 _STEP_IN_NAME = re.compile(rf"(?i)(?<![a-z]){STEP_LABEL}")
 

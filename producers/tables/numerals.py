@@ -4,10 +4,12 @@ import re
 
 import polars as pl
 
-MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "none", "null")
+_FAILED_FORMULAS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
+MISSING = ("", "na", "n/a", "<na>", "nan", "none", "null", *_FAILED_FORMULAS)
 
-_MAY_BE_A_NUMBER = re.compile(r"(?i)\s*(?:[-+−.,\d]|inf|true|false|n/?a|#n/a|<na>|none|null|$)")
+_MAY_BE_A_NUMBER = re.compile(r"(?i)\s*(?:[-+−.,\d]|inf|true|false|n/?a|#|<na>|none|null|$)")
 _EITHER_WAY = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 and 1.234
+GROUPED = r"^(?:0|-?[1-9]\d{0,2}(?:\.\d{3})*|)$"
 _POINT = r"^[+-]?(?:\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?(?:e[+-]?\d+)?$"
 _COMMA = r"^[+-]?(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?(?:e[+-]?\d+)?$"
 
@@ -41,6 +43,20 @@ def parse_numbers(cells: pl.Series, decimal_comma: bool = False) -> tuple[pl.Ser
     )
     numbers = pl.select(plain.cast(pl.Float64, strict=False)).to_series().alias(cells.name)
     return numbers, numbers.is_null() & ~text.is_in(MISSING).fill_null(True)
+
+
+def typed_together(columns: list[pl.Series], decimal_comma: bool = False) -> list[pl.Series]:
+    """Each column `typed`. Beside a column with `0,5`, one of `987` and `1.234` holds thousands."""
+
+    def is_grouped(cells: pl.Series) -> bool:
+        return bool(re.match(GROUPED, cells[0] or "")) and cells.str.contains(GROUPED).all()
+
+    numbers = {cells.name: typed(cells, decimal_comma) for cells in columns}
+    floats = [cells for cells in columns if numbers[cells.name].dtype == pl.Float64]
+    grouped = list(filter(is_grouped, floats))
+    if grouped and any(cells.str.contains(r"^-?0,|,(\d\d?|\d{4,})$").any() for cells in floats):
+        numbers |= {c.name: typed(c.str.replace_all(".", "", literal=True)) for c in grouped}
+    return list(numbers.values())
 
 
 def typed(cells: pl.Series, decimal_comma: bool = False) -> pl.Series:

@@ -12,7 +12,7 @@ from typing import Any
 
 import polars as pl
 
-from proxygap.producers.tables.numerals import typed
+from proxygap.producers.tables.numerals import typed_together
 from proxygap.producers.tables.source import (
     CHUNK_BYTES,
     CHUNK_ROWS,
@@ -177,19 +177,17 @@ def _csv_frame(
     numbers: list[int],
     dialect: dict[str, Any],
 ) -> pl.DataFrame:
-    decimal_comma = dialect.get("delimiter") == ";"
-    columns = (
-        pl.Series(name, [row[at] for row in rows], pl.String) for at, name in enumerate(names)
+    texts = pl.DataFrame(
+        [pl.Series(name, [row[at] for row in rows], pl.String) for at, name in enumerate(names)]
     )
-    return pl.DataFrame(
-        [
-            *(
-                cells if source.is_text(cells.name) else typed(cells, decimal_comma)
-                for cells in columns
-            ),
-            pl.Series(ROW, numbers, pl.Int64),
-        ]
-    )
+    typed = _with_numbers(source, texts, decimal_comma=dialect.get("delimiter") == ";")
+    return typed.hstack([pl.Series(ROW, numbers, pl.Int64)])
+
+
+def _with_numbers(source: Source, rows: pl.DataFrame, decimal_comma: bool = False) -> pl.DataFrame:
+    others = [c for c in rows if c.dtype == pl.String and not source.is_text(c.name)]
+    typed = {cells.name: cells for cells in typed_together(others, decimal_comma)}
+    return pl.DataFrame([typed.get(cells.name, cells) for cells in rows])
 
 
 def _worksheet(source: Source, book: Any) -> Iterator[pl.DataFrame]:
@@ -221,7 +219,5 @@ def _worksheet(source: Source, book: Any) -> Iterator[pl.DataFrame]:
         pl.any_horizontal(pl.exclude(ROW).is_not_null())
     )
     if rows.height:
-        yield rows.with_columns(
-            cells.fill_null("") if source.is_text(cells.name) else typed(cells)
-            for cells in rows.select(pl.selectors.string())
-        )
+        blanks = pl.col(name for name in names if source.is_text(name)).fill_null("")
+        yield _with_numbers(source, rows.with_columns(blanks))
