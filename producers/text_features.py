@@ -19,21 +19,18 @@ _ROW_BITS = 16
 _ROW_SHIFT = np.uint64(64 - _ROW_BITS)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _WIDE_SEPARATOR = r"[^\x00-\x7f\p{L}\p{N}]"
-_ZERO_SEPARATORS = bytes(b if b > 127 or chr(b).isalnum() or b == 95 else 0 for b in range(256))
+_MAY_CHANGE = r"[^\x00-\x7f\p{Ll}\p{Lo}\p{Nd}]"
+_WORD_BYTES = bytes(b if b > 127 or chr(b).isalnum() or b == 95 else 0 for b in range(256)).lower()
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
 
 def text_features(texts: pl.Series) -> pl.DataFrame:
     """`words`, `distinct_1`, `distinct_2` and `max_trigram_repeats`; NULL where the text is."""
-    # With the separators beyond ASCII gone, a byte alone tells whether it is part of a word.
-    plain = texts.fill_null("").str.to_lowercase().str.replace_all(_WIDE_SEPARATOR, " ")
-    sizes = plain.str.len_bytes().to_numpy().astype(np.int64) + 1
+    encoded = _plain(texts.fill_null("")).cast(pl.Binary).to_list()
+    sizes = np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1
     block = np.cumsum(sizes + (_BLOCK_BYTES >> _ROW_BITS)) // _BLOCK_BYTES
     cuts = [0, *np.flatnonzero(np.diff(block)) + 1, len(texts)]
-    blocks = [
-        _count(plain[start:end].str.join(" ").cast(pl.Binary).item(), sizes[start:end])
-        for start, end in pairwise(cuts)
-    ]
+    blocks = [_count(b" ".join(encoded[a:b]), sizes[a:b]) for a, b in pairwise(cuts)]
     words, distinct_words, distinct_pairs, repeats = np.concatenate(blocks, axis=1)
     features = {
         "words": words,
@@ -42,6 +39,13 @@ def text_features(texts: pl.Series) -> pl.DataFrame:
         "max_trigram_repeats": repeats,
     }
     return pl.DataFrame(features).select(pl.when(texts.is_not_null()).then(pl.all()))
+
+
+def _plain(texts: pl.Series) -> pl.Series:
+    """Deal with capitals and separators beyond ASCII, so that a table of bytes can do the rest."""
+    special = texts.str.contains(_MAY_CHANGE).arg_true()
+    changed = texts.gather(special).str.to_lowercase().str.replace_all(_WIDE_SEPARATOR, " ")
+    return texts.scatter(special, changed)
 
 
 def _count(joined: bytes, sizes: Counts) -> Counts:
@@ -74,7 +78,7 @@ def _count(joined: bytes, sizes: Counts) -> Counts:
 
 def _words(joined: bytes) -> tuple[Counts, Hashes]:
     """Where each word starts, and a number that only equal words share."""
-    padded = (b" " + joined + b" " * 8).translate(_ZERO_SEPARATORS)
+    padded = (b" " + joined + b" " * 8).translate(_WORD_BYTES)
     in_word = np.frombuffer(padded, np.uint8) != 0
     edges = np.flatnonzero(in_word[1:] != in_word[:-1])
     starts, lengths = edges[::2].copy(), edges[1::2] - edges[::2]

@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from pydantic_core import from_json
 
-from proxygap.producers.tables.cells import Record, frame
+from proxygap.producers.tables.cells import JSON, Record, frame
 from proxygap.producers.tables.source import (
     CHUNK_BYTES,
     CHUNK_ROWS,
@@ -23,24 +25,24 @@ from proxygap.warehouse.errors import InputError
 
 KEY = "json_key"  # the column for the keys of an object whose values are rows
 _MAX_DEPTH = 200  # the parser's own limit
+_WORTH_ARROW_BYTES = 1 << 18
+_SAMPLE_BYTES = 1 << 15
 _ESCAPES = re.compile(rb"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
 
 
 def chunks(source: Source) -> Iterator[pl.DataFrame]:
-    return map(frame, record_chunks(source))
+    if not _is_lines(source):
+        yield from map(frame, record_chunks(source))
+        return
+    for first, block in _blocks(source):
+        rows = _uniform_rows(first, block) if len(block) > _WORTH_ARROW_BYTES else None
+        yield frame(list(_line_records(source, first, block))) if rows is None else rows
 
 
 def record_chunks(source: Source) -> Iterator[list[Record]]:
-    """A file's objects, each with its `ROW`. The content, not the name, tells lines from a list."""
-    with _utf8(source) as file:
-        lines = iter(lambda: file.readline(MAX_FIELD_BYTES + 1), b"")
-        first = next(filter(bytes.strip, lines), b"").strip()
-        if source.suffix == ".json" and first:
-            is_lines = first[:1] + first[-1:] == b"{}" and any(map(bytes.strip, lines))
-        else:
-            is_lines = not first.startswith(b"[")
-    if is_lines:
-        yield from _lines(source)
+    """A file's objects, each with its `ROW`."""
+    if _is_lines(source):
+        yield from (list(_line_records(source, *block)) for block in _blocks(source))
     else:
         records = _records(source, read_document(source))
         yield from (records[at : at + CHUNK_ROWS] for at in range(0, len(records), CHUNK_ROWS))
@@ -92,30 +94,77 @@ class _Recoded:
     def __init__(self, file: Any, encoding: str) -> None:
         self.text = io.TextIOWrapper(file, encoding)
 
+    def read(self, size: int) -> bytes:
+        return self.text.read(size).encode()
+
     def readline(self, limit: int) -> bytes:
         return self.text.readline(limit).encode()
 
 
-def _lines(source: Source) -> Iterator[list[Record]]:
-    records, size = [], 0
+def _is_lines(source: Source) -> bool:
+    """The content, not the name, tells lines from a list."""
     with _utf8(source) as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_FIELD_BYTES + 1), b""), 1):
-            if len(line) > MAX_FIELD_BYTES:
-                raise source.too_long(f"line {number}")
-            try:
-                record = parse(line)
-            except ValueError as error:
-                _pass_over(source, number, line, error)
-                continue
-            if not isinstance(record, dict):
-                raise NotATable(f"{source.path}, line {number} is not a JSON object.")
-            record[ROW] = number
-            records.append(record)
-            size += len(line)
-            if size > CHUNK_BYTES or len(records) == CHUNK_ROWS:
-                yield records
-                records, size = [], 0
-    yield records
+        lines = iter(lambda: file.readline(MAX_FIELD_BYTES + 1), b"")
+        first = next(filter(bytes.strip, lines), b"").strip()
+        if source.suffix == ".json" and first:
+            return first[:1] + first[-1:] == b"{}" and any(map(bytes.strip, lines))
+        return not first.startswith(b"[")
+
+
+def _blocks(source: Source) -> Iterator[tuple[int, bytes]]:
+    """Some megabytes of whole lines at a time, with the number of the first."""
+    first = 1
+    with _utf8(source) as file:
+        while block := file.read(CHUNK_BYTES // 2):
+            breaks, last = len(_line_ends(block)), block.rfind(b"\n") + 1
+            block += file.readline(MAX_FIELD_BYTES + 1)
+            if len(block) - last > MAX_FIELD_BYTES:
+                raise source.too_long(f"line {first + breaks}")
+            yield first, block
+            first += breaks + 1
+
+
+def _line_ends(block: bytes) -> NDArray[np.intp]:
+    return np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+
+
+def _uniform_rows(first: int, block: bytes) -> pl.DataFrame | None:
+    """The quick way through lines of plain values that all have the types of the first few.
+
+    Arrow coerces nothing, so any other block is left to be read line by line.
+    """
+    import pyarrow as pa
+    import pyarrow.json
+
+    starts = np.append(0, _line_ends(block)[:-1] + 1)
+    if (np.frombuffer(block, np.uint8)[starts] != ord("{")).any():
+        return None
+    with suppress(ValueError, pa.ArrowException):
+        sample = frame(list(map(from_json, io.BytesIO(block).readlines(_SAMPLE_BYTES))))
+        if JSON not in sample.dtypes and sample.width:
+            table = pyarrow.json.read_json(
+                pa.BufferReader(block),
+                pyarrow.json.ReadOptions(use_threads=False, block_size=len(block)),
+                pyarrow.json.ParseOptions(sample.to_arrow().schema, False, "error"),
+            )
+            table.validate(full=True)  # the parser does not check UTF-8
+            if table.num_rows == len(starts):
+                numbers = pl.int_range(first, first + len(starts)).alias(ROW)
+                return pl.DataFrame(table).with_columns(numbers)
+    return None
+
+
+def _line_records(source: Source, first: int, block: bytes) -> Iterator[Record]:
+    for number, line in enumerate(io.BytesIO(block), first):
+        try:
+            record = parse(line)
+        except ValueError as error:
+            _pass_over(source, number, line, error)
+            continue
+        if not isinstance(record, dict):
+            raise NotATable(f"{source.path}, line {number} is not a JSON object.")
+        record[ROW] = number
+        yield record
 
 
 def _pass_over(source: Source, number: int, line: bytes, error: ValueError) -> None:
