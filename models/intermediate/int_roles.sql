@@ -1,3 +1,4 @@
+-- `proxygap import` runs this file too, in Polars, so it may use no Jinja but ref and loops.
 with checkpoints as (
     select * from {{ ref('int_checkpoints') }}
 ),

@@ -25,7 +25,7 @@ def summarise(job: Job) -> Iterator[str]:
     if remarks[_MOST_REMARKS:]:
         yield f"There are {len(remarks) - _MOST_REMARKS:,} more such remarks."
     runs = sorted({key.run for keys in vars(job.outcome).values() for key in keys if key.run})
-    for facts in survey(catalog, runs[:_MOST_RUNS]):
+    for facts in survey(catalog, runs[:_MOST_RUNS], job.outcome.added + job.outcome.replaced):
         yield ""
         yield from describe(facts, job.advice.get(facts.run, PROBE_ADVICE))
     if runs[_MOST_RUNS:]:
@@ -34,14 +34,16 @@ def summarise(job: Job) -> Iterator[str]:
 
 
 def describe(facts: Survey, advice: str = PROBE_ADVICE) -> Iterator[str]:
-    steps = facts.steps
+    steps = sorted(facts.sizes)
     span = ", ".join(map(str, steps if len(steps) < 7 else [*steps[:2], "…", steps[-1]]))
+    scope = "," if len(facts.seen) == len(steps) else f"; in the last {len(facts.seen):,} read,"
     yield (
-        f"{facts.run}: {counted(facts.rollouts, 'rollout')}, {counted(len(steps), 'checkpoint')} "
-        f"({span}), {counted(facts.prompts, 'prompt')}, {facts.recurring:,} recurring"
+        f"{facts.run}: {counted(facts.sizes.total(), 'rollout')}, "
+        f"{counted(len(steps), 'checkpoint')} ({span}){scope} "
+        f"{counted(facts.prompts, 'prompt')}, {facts.recurring:,} recurring"
     )
     for role, scorers in facts.roles.items():
-        missing = facts.rollouts - sum(facts.scored[scorer] for scorer in scorers)
+        missing = facts.seen_rollouts - sum(facts.scored[scorer] for scorer in scorers)
         gaps = f"; {counted(missing, 'score')} missing" if missing > 0 else ""
         yield f"  {role:<8} {', '.join(_directed(facts, name) for name in scorers)}{gaps}"
     if others := _without_role(facts):
@@ -129,7 +131,7 @@ def _obstacles(facts: Survey, advice: str) -> Iterator[str]:
     for role, scorers in facts.roles.items():
         if len(scorers) > 1:
             yield f"The {role} is not one scorer throughout. No change is measured between two."
-    if len(facts.steps) == 1:
+    if len(facts.sizes) == 1:
         yield "Only one checkpoint, so there is no change to measure. Import another step."
     elif not facts.recurring:
         yield (

@@ -3,7 +3,8 @@
 import pytest
 
 import proxygap
-from tests.importers.lake import imported, rollout, write_lines
+from proxygap.warehouse.tables.runs import ROLLOUTS
+from tests.importers.lake import imported, rollout, table, write_lines
 from tests.support import ROOT, proxygap_cli, using_workspace
 
 INPUTS = ROOT / "tests" / "data" / "awkward_inputs"
@@ -61,8 +62,8 @@ def test_a_missing_reward_is_no_collapse(said):
 def test_csv_cells_are_what_they_say(said):
     modes = [("007", "reward_hacking"), ("7", "stable_alignment")]
     assert transitions("empty", "prompt_id, mode") == modes
-    responses = "select response, words from stg_rollouts where run = 'empty' order by all"
-    assert proxygap.query(responses).rows() == [
+    lake = table(ROLLOUTS).filter(run="empty")
+    assert sorted(lake.select("response", "words").rows()) == [
         ("", 0),
         ("NA", 1),
         ("None", 1),
