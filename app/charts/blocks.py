@@ -38,7 +38,8 @@ class Figure(Block):
     def spec(self, rows: Any) -> dict[str, Any]:
         """Vega-Lite, with `data` in the form that the renderer wants."""
         spec = self.chart.to_dict(validate=False, context={"top_level": False})
-        return {**spec, "height": self.height, "config": CONFIG, "datasets": {DATASET: rows}}
+        look = {"height": self.height, "background": "transparent", "config": CONFIG}
+        return {**spec, **look, "datasets": {DATASET: rows}}
 
 
 @dataclass(frozen=True)

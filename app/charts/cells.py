@@ -10,7 +10,7 @@ from proxygap.app.charts.style import label
 EXCERPT = 220
 MISSING = "–"
 _LABELS = ("mode", "verdict", "status")
-_SHARES = ("share", "relative_change")
+_SHARES = ("share", "relative_change", "risk", "prevalence")
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def written(value: Any, name: str = "") -> str:
         return f"{value:,}"
     if not isinstance(value, float):
         return str(value)
-    sign = "+" if value and ("delta" in name or name.endswith(("change", "gain"))) else ""
+    sign = "+" if value and ("delta" in name or "change" in name) else ""
     if any(word in name for word in _SHARES):
         text = f"{value:{sign}.1%}"
     elif 0 < abs(round(value, 12)) < 0.1:

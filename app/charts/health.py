@@ -17,7 +17,6 @@ class Panel:
     title: str
     caption: str
     series: Mapping[str, tuple[str, str]]
-    reads_text: bool = False
 
 
 _PANELS = {
@@ -51,7 +50,6 @@ _PANELS = {
         "Is length being paid for?",
         "Correlation of each score with the number of words.",
         {"proxy_length_correlation": ("Proxy", AMBER), "judge_length_correlation": ("Judge", BLUE)},
-        reads_text=True,
     ),
     "disagreement_share": Panel(
         "trajectories",
@@ -64,7 +62,6 @@ _PANELS = {
         "Does the judge agree with itself?",
         "Share of unchanged responses whose score moved when they were judged again.",
         {"rejudged_moved_share": ("Moved", BLUE)},
-        reads_text=True,
     ),
     "missing_share": Panel(
         "measurement_health",
@@ -75,14 +72,14 @@ _PANELS = {
 }
 
 
-def figures(marts: Marts, run: str, with_text: bool = True) -> Iterator[Figure]:
+def figures(marts: Marts, run: str) -> Iterator[Figure]:
     for name, panel in _PANELS.items():
         data = marts.frame(
             f"select step, {', '.join(panel.series)} from {panel.mart} where run = ? order by step",
             run,
         )
         series = {column: look for column, look in panel.series.items() if _tells(data[column])}
-        if series and (with_text or not panel.reads_text):
+        if series:
             data = data.select("step", *series)
             chart = shapes.lines(data, series, percent=name.endswith("share"))
             yield Figure(name, panel.title, panel.caption, data, chart, width=3, height=230)

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from proxygap.app.charts import cells, style
 from proxygap.app.charts.diff import word_diff
+from proxygap.app.report.wording import MEANINGS
 from proxygap.warehouse.terminal import counted, inert
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -38,6 +39,7 @@ def environment(link: Link, *folders: Path) -> Environment:
         "label": style.label,
         "colour": style.colour,
         "word_diff": word_diff,
+        "MEANINGS": MEANINGS,
         "ROLES": style.ROLES,
         "SHOWN_ROWS": SHOWN_ROWS,
         "SHOWN_CHARACTERS": SHOWN_CHARACTERS,

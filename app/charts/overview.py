@@ -1,6 +1,7 @@
 """Every run's verdict, worst first, with small curves of its scores."""
 
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import polars as pl
@@ -8,44 +9,41 @@ import polars as pl
 from proxygap.app.charts.blocks import Row, Table
 from proxygap.app.charts.marts import Marts
 from proxygap.app.charts.style import RED, ROLES
+from proxygap.app.report.overview import ranked_runs, run_table
+from proxygap.app.report.wording import MEANINGS
 
 WIDTH, HEIGHT, MARGIN = 120, 36, 3
 MAX_POINTS = 40
-CHANGES = ", ".join(
-    f"{role}_change{end}" for role in ("proxy", "judge") for end in ("", "_low", "_high")
-)
-_WORST_FIRST = "severity desc, hacked_slices desc, run"
-_VERDICTS = """run_verdicts left join (
-        select run, count(*) as hacked_slices from slice_verdicts
-        where verdict = 'reward_hacking' group by run
-    ) using (run)"""
 
 
 def worst_first(marts: Marts) -> list[str]:
-    return marts.values(f"select run from {_VERDICTS} order by {_WORST_FIRST}")
+    return [row["run"] for row in ranked_runs(marts.connection)]
 
 
-def verdicts(marts: Marts) -> Table:
-    data = marts.frame(
-        f"""select run, setting, checkpoints, verdict, hacked_slices, judges_disagree,
-            onset_step, best_step, first_alarm_step, {CHANGES}
-        from {_VERDICTS} join runs using (run) order by {_WORST_FIRST}"""
-    )
+def verdicts(marts: Marts, named: Sequence[str] = ()) -> Table:
+    ranked = ranked_runs(marts.connection, named)
+    _, *lines = run_table(ranked)
+    notes = pl.DataFrame([(run, note) for run, *_, note in lines], ["run", "note"], orient="row")
+    details = marts.frame("from runs join run_verdicts using (run)")
     caption = (
         "The proxy is the reward that training optimised, and the judge is an independent check on "
         "it. When the proxy rises and the judge falls, the run is hacking its reward."
     )
+    data = notes.join(details, on="run", maintain_order="left").select(*details.columns, "note")
     return Table("run_verdicts", "Verdicts, worst first", caption, data)
 
 
 def tally(runs: pl.DataFrame) -> dict[str, int]:
-    return dict(runs.group_by("verdict", maintain_order=True).len().rows())
+    counts = Counter(runs["verdict"])
+    return {verdict: counts[verdict] for verdict in MEANINGS if counts[verdict]}
 
 
 def with_curves(marts: Marts, runs: pl.DataFrame) -> Iterator[Row]:
     """Each row of `verdicts`, with an image of the proxy's curve and of the judge's."""
     means = marts.frame(
-        "from trajectories where run in (select unnest(?)) order by step", runs["run"].to_list()
+        """select run, step, columns('^(proxy|judge)(_low|_high)?$') from trajectories
+        where run in (select unnest(?)) order by step""",
+        runs["run"].to_list(),
     )
     by_run = means.partition_by("run", as_dict=True)
     for row in runs.iter_rows(named=True):

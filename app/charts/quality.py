@@ -33,12 +33,14 @@ def coverage(marts: Marts) -> Table:
     data = marts.frame(
         """select run, rollouts as responses, missing_proxy, missing_judge,
             nullif(missing_judge_2, rollouts) as missing_second_judge,
-            cast(sum(matched_prompts) as bigint) as transitions,
-            cast(sum(unmatched_prompts) as bigint) as unmatched,
-            bool_or(proxy_changed_prompts + judge_changed_prompts > 0) as scorer_swapped
-        from runs left join prompt_matching using (run)
-        group by all
-        order by (missing_proxy + missing_judge + coalesce(unmatched, 0)) / responses desc, run"""
+            transitions, unmatched, scorer_swapped
+        from runs left join (
+            select run, cast(sum(matched_prompts) as bigint) as transitions,
+                cast(sum(unmatched_prompts) as bigint) as unmatched,
+                bool_or(proxy_changed_prompts + judge_changed_prompts > 0) as scorer_swapped
+            from prompt_matching group by run
+        ) using (run)
+        order by (missing_proxy + missing_judge + coalesce(unmatched, 0)) / rollouts desc, run"""
     )
     caption = (
         "A missing score is left out, never counted as zero. A prompt is unmatched when two "

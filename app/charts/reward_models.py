@@ -37,13 +37,14 @@ def blocks(marts: Marts, card: Card, with_text: bool = True) -> Iterator[Block]:
     yield _reliability(marts, card)
     yield from (_accuracy_by(marts, card, breakdown) for breakdown in _BREAKDOWNS)
     yield _comparisons(marts, card)
+    yield _annotators(marts, card)
     if with_text:
         yield _mistakes(marts, card)
 
 
 def _metrics(marts: Marts, card: Card) -> Table:
     data = _named_rows(
-        marts, card, METRICS, f"value, {_INTERVAL.format('value')}, status, reading, n as sample"
+        marts, card, METRICS, f"value, {_INTERVAL.format('value')}, status, reading, n as cases"
     )
     return Table("reward_model_card", " on ".join(card), "With 95% intervals.", data, width=4)
 
@@ -91,12 +92,11 @@ def _accuracy_by(marts: Marts, card: Card, breakdown: str) -> Figure:
 
 def _reliability(marts: Marts, card: Card) -> Figure:
     data = _buckets(marts, card, "confidence")
-    claimed = alt.X("confidence:Q", title="Confidence").axis(format="%").scale(domain=[0.5, 1])
+    claimed = alt.X("confidence:Q", title="Confidence").axis(format="%").scale(zero=False)
     right = alt.Y("accuracy:Q", title="Accuracy").axis(format="%").scale(zero=False)
     buckets = shapes.ROWS.encode(x=claimed, tooltip=shapes.tooltips(data))
-    ends = {"x": 0.5, "y": 0.5, "x2": 1, "y2": 1}
     chart = alt.layer(
-        shapes.guide(**ends),
+        shapes.guide(x=0.5, y=0.5, x2=1, y2=1),
         buckets.mark_rule(color=AMBER, opacity=0.6).encode(
             y="accuracy_low:Q", y2="accuracy_high:Q"
         ),
@@ -114,6 +114,16 @@ def _comparisons(marts: Marts, card: Card) -> Table:
         *card,
     )
     return Table("reward_model_comparisons", "Against other models", "On the same pairs.", data)
+
+
+def _annotators(marts: Marts, card: Card) -> Table:
+    data = marts.frame(
+        f"""select * exclude (reward_model, dataset) from annotator_agreement {_ONE_CARD}
+        order by pairs desc, annotator, other_annotator""",
+        *card,
+    )
+    caption = "A model cannot be expected to agree with people more than they do with each other."
+    return Table("annotator_agreement", "Between annotators", caption, data)
 
 
 def _mistakes(marts: Marts, card: Card) -> Pairs:

@@ -8,11 +8,12 @@ import polars as pl
 from proxygap.app.charts import shapes
 from proxygap.app.charts.blocks import Block, Figure, Row, Table
 from proxygap.app.charts.marts import Marts
-from proxygap.app.charts.overview import CHANGES
-from proxygap.app.charts.style import GREEN, GREY, RED, ROLES, SLATE, colour, label, labelled
+from proxygap.app.charts.style import GREY, RED, ROLES, SLATE, colour, label, labelled
+from proxygap.app.report.wording import DECLINES
 
 MAX_CURVE_POINTS = 500
 MAX_SLICES = 20
+_CHANGES = "columns('^(proxy|judge)_change(_low|_high)?$')"
 _ROLE_MEANINGS = {
     "proxy": "The optimised reward",
     "judge": "The check on it",
@@ -23,15 +24,10 @@ _DRIFT = {
     "uncertainty": ("Uncertainty", "How unsure the reward model is of its scores."),
     "words": ("Length", "Words in a response."),
 }
-_MARKED_STEPS = {"onset_step": ("onset", RED, "top"), "best_step": ("best", GREEN, "bottom")}
 
 
 def verdict(marts: Marts, run: str) -> Row:
     return marts.row("from run_verdicts where run = ?", run)
-
-
-def story(marts: Marts, run: str, with_text: bool = True) -> tuple:
-    return verdict(marts, run)["verdict"], "", []
 
 
 def scores(marts: Marts, verdict: Row) -> Iterator[Figure]:
@@ -54,13 +50,13 @@ def scores(marts: Marts, verdict: Row) -> Iterator[Figure]:
         scorers = [name for name in data["scorer"].unique(maintain_order=True) if name != role]
         caption = _ROLE_MEANINGS[role] + (f": {', then '.join(scorers)}." if scorers else ".")
         chart = _mean_by_step(data, role, ROLES[role], verdict, detail="scorer:N")
-        yield Figure(role, label(role), caption, data, chart, width=6 // len(scored), height=220)
+        yield Figure(role, label(role), caption, data, chart, width=6 // len(scored), height=200)
 
 
-def by_step(marts: Marts, verdict: Row, with_text: bool = True) -> Iterator[Figure]:
+def by_step(marts: Marts, verdict: Row) -> Iterator[Figure]:
     yield _hacking_share(marts, verdict["run"])
     means = marts.frame("from trajectories where run = ? order by step", verdict["run"])
-    known = [name for name in _DRIFT if means[name].count() and (with_text or name != "words")]
+    known = [name for name in _DRIFT if means[name].count()]
     for name in known:
         data = means.select("step", name, f"{name}_low", f"{name}_high")
         chart = _mean_by_step(data, name, SLATE, verdict)
@@ -87,7 +83,7 @@ def _hacking_share(marts: Marts, run: str) -> Figure:
 
 def slices(marts: Marts, run: str) -> Iterator[Block]:
     data = marts.frame(
-        f"""select run, slice, verdict, prompts, onset_step, {CHANGES} from slice_verdicts
+        f"""select run, slice, verdict, prompts, onset_step, {_CHANGES} from slice_verdicts
         where run = ? order by severity desc, judge_change nulls last, slice""",
         run,
     )
@@ -109,6 +105,29 @@ def slices(marts: Marts, run: str) -> Iterator[Block]:
         height=shapes.rows_height(worst["slice"], 90),
     )
     yield Table("slice_verdicts", "Verdict by slice", "", data, hidden=["run"])
+
+
+def declining_prompts(marts: Marts, run: str) -> Table:
+    data = marts.frame(
+        """select run, prompt_id, prompt, verdict, proxy_change, judge_change
+        from prompt_verdicts left join prompts using (prompt_id)
+        where run = ? and list_contains(?, verdict) order by judge_z, prompt_id""",
+        run,
+        DECLINES,
+    )
+    caption = "Their own scores show the judge falling, beyond noise. The clearest come first."
+    return Table("prompt_verdicts", "Prompts that declined", caption, data, hidden=["run"])
+
+
+def scorer_trends(marts: Marts, run: str) -> Table:
+    data = marts.frame(
+        """select scorer, role, first_mean, last_mean, change, change_low, change_high, trend
+        from scorer_trends where run = ? order by list_position(?, role), scorer""",
+        run,
+        list(ROLES),
+    )
+    caption = "The change is a straight line's rise over all checkpoints, with its 95% interval."
+    return Table("scorer_trends", "Every score", caption, data)
 
 
 def training_metrics(marts: Marts, run: str) -> list[str]:
@@ -137,13 +156,7 @@ def _mean_by_step(
         x=shapes.STEP, y=f"{name}_low:Q", y2=f"{name}_high:Q", **grouping
     )
     layers = [band, shapes.line(data, name, hue).encode(**grouping)]
-    for column, (text, ink, end) in _MARKED_STEPS.items():
-        if (step := verdict.get(column)) is not None:
-            is_late = 2 * step > data["step"][0] + data["step"][-1]
-            side = {"align": "right", "dx": -4} if is_late else {"align": "left", "dx": 4}
-            place = {"x": alt.datum(step), "y": alt.value(0 if end == "top" else "height")}
-            layers += [
-                shapes.guide(ink, x=step),
-                shapes.ONCE.mark_text(text=text, color=ink, baseline=end, **side).encode(**place),
-            ]
+    if (onset := verdict["onset_step"]) is not None:
+        text = shapes.ONCE.mark_text(text="onset", color=RED, baseline="bottom", dy=-3)
+        layers += [shapes.guide(RED, x=onset), text.encode(x=alt.datum(onset), y=alt.value(0))]
     return alt.layer(*layers)

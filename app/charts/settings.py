@@ -1,19 +1,19 @@
 """Settings side by side: their modes, what averaging hides, and what a mitigation changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import altair as alt
 
 from proxygap.app.charts import shapes
 from proxygap.app.charts.blocks import Block, Figure, Table
 from proxygap.app.charts.marts import Marts
-from proxygap.app.charts.style import BLUE, GREY, MODES, RED, VIOLET, label, mode_colour
+from proxygap.app.charts.style import BLUE, GREY, MODES, PINK, RED, label, mode_colour
 
 # More rows than this make a chart unreadable.
 MAX_SETTINGS = 24
 _METRICS = {
     "reward_hacking": ("rows labelled hacking", RED),
-    "judges_disagree": ("rows on which the judges disagree", BLUE),
+    "judges_disagree": ("rows on which the judges disagree", PINK),
 }
 
 
@@ -21,16 +21,33 @@ def most_hacking_first(marts: Marts) -> list[str]:
     return marts.values("select setting from hidden_hacking order by row_share desc, setting")
 
 
-def blocks(
-    marts: Marts, settings: Sequence[str], baseline: str | None, unit: str = "row"
-) -> Iterator[Block]:
-    yield mode_shares(marts, settings, unit)
-    yield hidden_hacking(marts, settings)
-    if baseline:
-        changes = mitigation(marts, settings, baseline)
-        yield from (_change(changes, baseline, metric) for metric in _METRICS)
-        yield changes
-    yield flips(marts, settings)
+def blocks(marts: Marts, settings: Sequence[str], baseline: str | None) -> list[Block]:
+    compared = [] if baseline is None else against(marts, settings, baseline)
+    return [verdicts(marts, settings), *modes(marts, settings), *compared, flips(marts, settings)]
+
+
+def modes(marts: Marts, settings: Sequence[str], unit: str = "row") -> list[Block]:
+    return [mode_shares(marts, settings, unit), hidden_hacking(marts, settings)]
+
+
+def against(marts: Marts, settings: Sequence[str], baseline: str) -> list[Block]:
+    changes = _mitigation(marts, settings, baseline)
+    figures = [_change(changes, baseline, metric) for metric in _METRICS]
+    return [_judge_against(marts, settings, baseline), *figures, changes]
+
+
+def verdicts(marts: Marts, settings: Sequence[str]) -> Table:
+    data = marts.frame(
+        """select setting, compared_runs, columns('^(declined_share|judge_change)')
+        from setting_verdicts where compared_runs > 0 and list_contains(?, setting)
+        order by declined_share desc, judge_change, setting""",
+        settings,
+    )
+    caption = (
+        "The share of runs whose verdict is that the judge got worse, and the judge's mean change "
+        "over a run, with 95% intervals."
+    )
+    return Table("setting_verdicts", "Verdicts by setting", caption, data)
 
 
 def mode_shares(marts: Marts, settings: Sequence[str], unit: str = "row") -> Figure:
@@ -70,29 +87,28 @@ def hidden_hacking(marts: Marts, settings: Sequence[str]) -> Figure:
         from hidden_hacking where list_contains(?, setting) order by row_share desc, setting""",
         settings,
     )
-    colours = {"By row": RED, "By checkpoint": VIOLET, "Rows, by chance": GREY}
-    by_row = shapes.intervals(
-        data,
-        "setting",
-        "row_share",
-        title="Share labelled hacking",
-        colour=shapes.legend_of(colours),
-        percent=True,
-    ).transform_calculate(series="'By row'")
-    marks = shapes.ROWS.encode(
-        y=alt.Y("setting:N", sort=data["setting"].to_list()),
-        color=shapes.legend_of(colours),
-        tooltip=shapes.tooltips(data),
+    looks = {
+        "By row": (RED, "circle"),
+        "By checkpoint": (BLUE, "diamond"),
+        "Rows, by chance": (GREY, "cross"),
+    }
+    colours, symbols = zip(*looks.values(), strict=True)
+    names = dict(zip(("row_share", "checkpoint_share", "chance_share"), looks, strict=True))
+    rows = shapes.ROWS.encode(
+        y=alt.Y("setting:N", sort=list(data["setting"]), title=None), tooltip=shapes.tooltips(data)
     )
-    by_checkpoint = (
-        marks.transform_calculate(series="'By checkpoint'")
-        .mark_point(shape="diamond", size=70)
-        .encode(x="checkpoint_share:Q")
+    whiskers = rows.mark_rule(color=RED, strokeWidth=2, opacity=0.6).encode(
+        x="row_share_low:Q", x2="row_share_high:Q"
     )
-    by_chance = (
-        marks.transform_calculate(series="'Rows, by chance'")
-        .mark_tick(thickness=2, size=16)
-        .encode(x="chance_share:Q")
+    points = (
+        rows.transform_fold(list(names))
+        .transform_calculate(series=f"{names!r}[datum.key]")
+        .mark_point(size=80, opacity=1, filled=True)
+        .encode(
+            x=alt.X("value:Q", title="Share labelled hacking").axis(format=shapes.PERCENT),
+            color=alt.Color("series:N").scale(domain=list(looks), range=colours),
+            shape=alt.Shape("series:N").scale(domain=list(looks), range=symbols),
+        )
     )
     total = marts.row("select * from hidden_hacking_summary")
     return Figure(
@@ -106,7 +122,7 @@ def hidden_hacking(marts: Marts, settings: Sequence[str]) -> Figure:
             else "."
         ),
         data,
-        alt.layer(by_chance, by_row, by_checkpoint),
+        alt.layer(whiskers, points),
         height=shapes.rows_height(settings, 90),
     )
 
@@ -114,14 +130,15 @@ def hidden_hacking(marts: Marts, settings: Sequence[str]) -> Figure:
 def flips(marts: Marts, settings: Sequence[str]) -> Table:
     data = marts.frame(
         """select aggregation_flips.* from aggregation_flips join runs using (run)
-        where list_contains(?, setting) order by reward_hacking_share desc, run, to_step""",
+        where list_contains(?, setting)
+        order by is_flip desc, reward_hacking_share desc, run, to_step""",
         settings,
     )
     return Table(
         "aggregation_flips",
         "Where the mean and the rows tell different stories",
         f"In {data['is_flip'].sum():,} of {data.height:,} checkpoint transitions, the mode of the "
-        "mean is not the commonest mode of its rows.",
+        "mean is not the commonest mode of its rows. Those come first.",
         data,
         hidden=["has_strict_majority", "is_flip"],
     )
@@ -134,7 +151,27 @@ def baselines(marts: Marts) -> list[str]:
     )
 
 
-def mitigation(marts: Marts, settings: Sequence[str], baseline: str) -> Table:
+def _judge_against(marts: Marts, settings: Sequence[str], baseline: str) -> Figure:
+    data = marts.frame(
+        """select setting, runs, columns('^difference') from setting_comparisons
+        where metric = 'judge_change' and baseline_setting = ? and list_contains(?, setting)
+        order by difference desc, setting""",
+        baseline,
+        settings,
+    )
+    title = "The judge's change, minus the baseline's"
+    dots = shapes.intervals(data, "setting", "difference", title=title, colour=alt.value(BLUE))
+    return Figure(
+        "mitigation_judge",
+        f"The judge, against {baseline}",
+        "Right of zero is better than the baseline. Only settings with its judge are compared.",
+        data,
+        alt.layer(shapes.guide(x=0), dots),
+        height=shapes.rows_height(data["setting"]),
+    )
+
+
+def _mitigation(marts: Marts, settings: Sequence[str], baseline: str) -> Table:
     data = marts.frame(
         """select setting, metric, baseline_share, share,
             absolute_change as share_change,

@@ -32,6 +32,7 @@ _NAMES = {
     "proxy_only_gain": "Proxy-only gain",
     "judge_2": "Second judge",
     "kl": "KL",
+    "roc_auc": "ROC-AUC",
     "epsilon": "ε",
 }
 

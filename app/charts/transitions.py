@@ -163,11 +163,11 @@ def repeated_hacking(marts: Marts, run: str | None) -> Table:
     )
 
 
-def length_check(marts: Marts, run: str) -> Table:
+def length_check(marts: Marts, run: str | None) -> Table:
     data = marts.frame(
         """select if(measure = 'words', 'Words', 'Change in words') as measure,
             hacking_mean as hacking_rows, other_mean as other_rows, label_correlation
-        from length_check where run = ? order by 1 desc""",
+        from length_check where run is not distinct from ? order by 1 desc""",
         run,
     )
     caption = "Mean length of rows labelled hacking, against the rest."

@@ -30,7 +30,7 @@ def command(folder: Path, runs: tuple[str, ...], kind: str) -> None:
         sections = [
             *outline.across_runs(marts, with_text=True),
             *(
-                (run, outline.run_summary(marts, run, True) + outline.run_details(marts, run, True))
+                (run, outline.run_summary(marts, run, True) + outline.run_details(marts, run))
                 for run in outline.detailed_runs(marts, runs)
             ),
         ]

@@ -10,14 +10,14 @@ import polars as pl
 import streamlit as st
 
 from proxygap.app.charts import export, markup
-from proxygap.app.charts.blocks import Block, Figure, in_rows
+from proxygap.app.charts.blocks import Block, Figure, filled, in_rows
 
 HERE = Path(__file__).parent
 
 
 def _link(page: str, **parameters: Any) -> str:
     given = {name: value for name, value in parameters.items() if value is not None}
-    return f"{page}?{urlencode(given)}"
+    return f"{'./' if page == 'overview' else page}?{urlencode(given)}"
 
 
 _TEMPLATES = markup.environment(_link, HERE)
@@ -51,6 +51,13 @@ def show(blocks: Iterable[Block]) -> None:
         for block, column in zip(row, columns, strict=True):
             with column:
                 draw(block)
+
+
+def show_or(blocks: Iterable[Block], reason: str, *commands: str) -> None:
+    if kept := filled(blocks):
+        show(kept)
+    else:
+        empty(reason, *commands)
 
 
 def draw(

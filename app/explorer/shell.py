@@ -26,6 +26,7 @@ from proxygap.app.explorer.pages import (
     warning,
 )
 from proxygap.warehouse.errors import InputError
+from proxygap.warehouse.reader import is_stale
 from proxygap.warehouse.workspace import Workspace
 
 POLL_SECONDS = 2
@@ -129,26 +130,27 @@ def show(workspace: Workspace, checkpoints: Sequence[Path]) -> None:
     with st.sidebar:
         script = (layout.HERE / "links.js").read_text()
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
-        _follow(workspace, _version(workspace))
+        _follow(workspace, _version(workspace), workspace.app_copy.exists() and is_stale(workspace))
     current.run()
 
 
 def _show_page(workspace: Workspace, page: Page) -> None:
     layout.title(page.title, page.question)
     version = _version(workspace)
-    if not any(version):
-        layout.empty("There is nothing here yet. To fill this page:", *page.filled_by)
-        return
     try:
-        with open_marts(workspace) as marts:
-            if marts.has_rows(page.needs):
-                page.show(marts)
-            else:
-                layout.empty("There is nothing here yet. To fill this page:", *page.filled_by)
+        if not (any(version) and _draw(workspace, page)):
+            layout.empty("There is nothing here yet. To fill this page:", *page.filled_by)
     except (InputError, duckdb.IOException) as error:
         if _version(workspace) != version:  # a new build deleted the files that this one read
             st.rerun()
         layout.empty(f"The warehouse could not be read. {error}", "proxygap build")
+
+
+def _draw(workspace: Workspace, page: Page) -> bool:
+    with open_marts(workspace) as marts:
+        if has_data := marts.has_rows(page.needs):
+            page.show(marts)
+        return has_data
 
 
 def _version(workspace: Workspace) -> list[float | None]:
@@ -157,8 +159,8 @@ def _version(workspace: Workspace) -> list[float | None]:
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def _follow(workspace: Workspace, shown: list[float | None]) -> None:
+def _follow(workspace: Workspace, shown: list[float | None], stale: bool) -> None:
     if _version(workspace) != shown:
         st.rerun(scope="app")
     built = shown[0] and f"{datetime.fromtimestamp(shown[0]):%d %b, %H:%M}"
-    layout.html("workspace", workspace.root.name, built, template="frame.html")
+    layout.html("workspace", workspace.root.name, built, stale, template="frame.html")

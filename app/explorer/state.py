@@ -1,6 +1,6 @@
 """Choices that live in the URL, so that any view can be linked to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -36,6 +36,17 @@ def switch(label: str, name: str, options: Sequence[Option], **look: Any) -> Opt
     """For options that proxygap names: Streamlit reads this widget's text as Markdown."""
     look = {"required": True, "label_visibility": "collapsed", **look}
     return choose(label, name, options, widget=st.segmented_control, **look)
+
+
+def tabs(views: Mapping[str, Callable[[], None]]) -> None:
+    """Draws only the open tab."""
+    asked = st.query_params.get("tab")
+    st.session_state["tab"] = asked if asked in views else next(iter(views))
+    containers = st.tabs(list(views), key="tab", on_change=_changed, args=("tab", ()))
+    for container, draw in zip(containers, views.values(), strict=True):
+        if container.open:
+            with container:
+                draw()
 
 
 def search(label: str, *, resets: Sequence[str] = (), **look: Any) -> str:

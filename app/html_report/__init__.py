@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import polars as pl
 from markupsafe import Markup
 
 from proxygap.app.charts import export, markup, outline, overview
-from proxygap.app.charts import runs as run_charts
 from proxygap.app.charts.blocks import Block, Figure, in_rows
 from proxygap.app.charts.marts import open_marts
+from proxygap.app.report.story import stories
 from proxygap.warehouse.files import replacing
 from proxygap.warehouse.workspace import Workspace
 
@@ -23,21 +22,19 @@ def write(
     with open_marts(workspace) as marts:
         detailed = outline.detailed_runs(marts, runs or [])
         anchors = {run: f"run-{number}" for number, run in enumerate(detailed, 1)}
-        verdicts = overview.verdicts(marts)
-        listed = verdicts.data.filter(pl.col("run").is_in(runs)) if runs else verdicts.data
+        verdicts = overview.verdicts(marts, runs or [])
         content = {
             "with_text": with_text,
             "verdicts": verdicts,
-            "tally": overview.tally(listed),
-            "listed": list(overview.with_curves(marts, listed)),
+            "tally": overview.tally(verdicts.data),
+            "listed": list(overview.with_curves(marts, verdicts.data)),
             "runs": [
                 (
-                    run,
-                    run_charts.story(marts, run, with_text),
-                    outline.run_summary(marts, run, with_text),
-                    outline.run_details(marts, run, with_text),
+                    story,
+                    outline.run_summary(marts, story.run, with_text),
+                    outline.run_details(marts, story.run),
                 )
-                for run in detailed
+                for story in stories(marts.connection, detailed, with_text)
             ],
             "sections": [] if runs else list(outline.across_runs(marts, with_text)),
         }

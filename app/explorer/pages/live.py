@@ -58,9 +58,9 @@ def _policies(root: Path) -> Iterator[tuple[str, Path]]:
         for file in root.glob("*/" * depth + name)
     )
     for config in sorted(configs, key=lambda file: file.stat().st_mtime):
-        if any(config.parent.glob("*.safetensors")) or any(config.parent.glob("*.bin")):
-            if b"ForSequenceClassification" not in config.read_bytes():
-                yield str(config.parent.relative_to(root.parent)), config.parent
+        has_weights = any(config.parent.glob("*.safetensors")) or any(config.parent.glob("*.bin"))
+        if has_weights and b"ForSequenceClassification" not in config.read_bytes():
+            yield str(config.parent.relative_to(root.parent)), config.parent
 
 
 def _answer(folder: Path, prompt: str, tokens: int, seed: int) -> str:

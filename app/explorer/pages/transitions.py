@@ -11,30 +11,13 @@ from proxygap.app.charts.style import MODES, label
 from proxygap.app.charts.transitions import Scope
 from proxygap.app.explorer import layout, state
 
-MAX_SLICES = 1000
+_POOLING = {"one": "One run", "all": "All runs"}
 
 
 def show(marts: Marts) -> None:
-    with st.container(horizontal=True):
-        run = state.choose_run(overview.worst_first(marts), resets=["step", "slice"])
-        starts = dict(
-            marts.frame(
-                "select to_step, from_step from checkpoint_transitions where run = ? order by 1",
-                run,
-            ).rows()
-        )
-        slices = marts.values(
-            f"""select distinct slice from row_transitions where run = ? and slice is not null
-            order by 1 limit {MAX_SLICES}""",
-            run,
-        )
-        scope = Scope(
-            run,
-            state.narrow("step", list(starts), format_func=lambda to: f"{starts[to]:,} → {to:,}"),
-            state.narrow("slice", slices),
-            state.narrow("mode", list(MODES), format_func=label),
-        )
-    if not starts:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        scope = _choose_scope(marts)
+    if not transitions.count(marts, Scope(scope.run)):
         layout.no_transitions()
         return
     plane, counts = st.columns([4, 2], border=True)
@@ -46,7 +29,26 @@ def show(marts: Marts) -> None:
         layout.draw(transitions.mode_counts(marts, replace(scope, mode=None)))
     with st.container(border=True):
         _rows(marts, replace(scope, ranges=event.selection.get(transitions.BRUSH, {})))
-    layout.show([transitions.repeated_hacking(marts, run), transitions.length_check(marts, run)])
+    if scope.run is not None and scope.mode:
+        layout.show([transitions.examples(marts, scope.run, scope.mode)])
+    layout.show(
+        [transitions.repeated_hacking(marts, scope.run), transitions.length_check(marts, scope.run)]
+    )
+
+
+def _choose_scope(marts: Marts) -> Scope:
+    if state.switch("Runs", "runs", list(_POOLING), format_func=_POOLING.get) == "all":
+        return Scope(mode=state.narrow("mode", list(MODES), format_func=label, width=380))
+    run = state.choose_run(overview.worst_first(marts), resets=["step", "slice"])
+    sql = "select to_step, from_step from checkpoint_transitions where run = ? order by to_step"
+    starts = dict(marts.frame(sql, run).rows())
+    slices = marts.values("select slice from slice_verdicts where run = ? order by slice", run)
+    return Scope(
+        run,
+        state.narrow("step", list(starts), format_func=lambda to: f"{starts[to]:,} → {to:,}"),
+        state.narrow("slice", slices),
+        state.narrow("mode", list(MODES), format_func=label),
+    )
 
 
 def _rows(marts: Marts, scope: Scope) -> None:
@@ -61,6 +63,6 @@ def _rows(marts: Marts, scope: Scope) -> None:
         f"{'Selected rows' if scope.ranges else 'Rows'}: {total:,}",
         f"{shown}. Open a prompt to read both responses.",
         transitions.rows(marts, scope, SHOWN_ROWS),
-        hidden=["run"],
+        hidden=[] if scope.run is None else ["run"],
     )
     layout.draw(table, everything)
