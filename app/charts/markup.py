@@ -1,4 +1,4 @@
-"""HTML for the explorer and the report. Every value is escaped, and control characters spelt out."""
+"""HTML for the explorer and the report. Values are escaped, and control characters spelt out."""
 
 from collections.abc import Callable
 from pathlib import Path
