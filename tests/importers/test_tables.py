@@ -249,7 +249,7 @@ def test_a_mapping_can_swap_columns_and_explains_a_miss():
     rows = pl.DataFrame({"chosen": [1], "rejected": [2]})
     mapping = parse_mapping(["chosen=rejected", "Rejected = chosen"], rows.columns)
     assert apply_mapping(rows, mapping, "t").to_dicts() == [{"chosen": 2, "rejected": 1}]
-    with pytest.raises(InputError, match="no column 'chosn' to be the x. Did you mean 'chosen'"):
+    with pytest.raises(InputError, match=r"no column 'chosn' to be the x. Did you mean 'chosen'"):
         apply_mapping(rows, {"x": "chosn"}, "t")
     with pytest.raises(InputError, match="FIELD is one of chosen, rejected"):
         parse_mapping(["best=a"], rows.columns)
