@@ -1,5 +1,6 @@
 """The `proxygap` command: finds the subcommands and turns errors into exit statuses."""
 
+import gc
 import pkgutil
 import sys
 import traceback
@@ -52,7 +53,11 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    # Loading dbt makes millions of objects that all stay, so frequent collections only cost time.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:])
+    gc.freeze()  # spares a last collection at exit
+    sys.exit(status)
 
 
 if __name__ == "__main__":

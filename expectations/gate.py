@@ -1,5 +1,6 @@
 """Validate each lake file once, and stop the build while any live file breaks a rule."""
 
+import gc
 from collections.abc import Iterator
 from typing import Any
 
@@ -151,4 +152,5 @@ def _refusal(workspace: Workspace, failures: pl.DataFrame) -> InputError:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(200_000)
     pass_gate(Workspace.current(), Catalog.read(Workspace.current()))

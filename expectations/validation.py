@@ -1,5 +1,6 @@
 """Run a suite on some rows with Great Expectations."""
 
+import importlib.util
 import logging
 import os
 import sys
@@ -25,6 +26,8 @@ def validate(rows: pl.DataFrame, rules: list[Rule]) -> Iterator[Finding]:
     frame = rows.select({rule.column: None for rule in rules}.keys())
     # pandas would read NaN as "missing", where DuckDB reads it as larger than any number.
     frame = frame.with_columns(pl.selectors.float().fill_nan(float("inf")))
+    # Great Expectations compares only 64-bit numbers as arrays, and others one by one.
+    frame = frame.cast({pl.Int32: pl.Int64})
     batch = batch_definition.get_batch({"dataframe": frame.to_pandas()})
     expectations = [
         getattr(gx.expectations, rule.expectation)(
@@ -52,7 +55,8 @@ def validate(rows: pl.DataFrame, rules: list[Rule]) -> Iterator[Finding]:
 def _engine() -> tuple[Any, Any]:
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
     logging.getLogger("great_expectations").setLevel(logging.ERROR)
-    # It would spend a second importing Spark, which the pandas engine does not use.
+    # Half of its import time would go to libraries that these suites do not use.
+    _import_lazily("scipy.stats")
     spark_is_hidden = sys.modules.setdefault("pyspark", None) is None  # type: ignore[arg-type]
     try:
         import great_expectations as gx
@@ -60,8 +64,21 @@ def _engine() -> tuple[Any, Any]:
         if spark_is_hidden:
             del sys.modules["pyspark"]
     from great_expectations.data_context.types.base import ProgressBarsConfig
+    from great_expectations.execution_engine import pandas_execution_engine
+
+    pandas_execution_engine.HASH_THRESHOLD = 0  # files have checksums, so frames need none
 
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     asset = context.data_sources.add_pandas("lake").add_dataframe_asset("rows")
     return gx, asset.add_batch_definition_whole_dataframe("files")
+
+
+def _import_lazily(name: str) -> None:
+    """The module loads when something in it is first used."""
+    if name not in sys.modules and (spec := importlib.util.find_spec(name)) and spec.loader:
+        spec.loader = importlib.util.LazyLoader(spec.loader)
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
+        parent, _, child = name.rpartition(".")
+        setattr(sys.modules[parent], child, sys.modules[name])

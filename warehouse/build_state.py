@@ -2,16 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
-
-import xxhash
 
 from proxygap.warehouse.catalog import Catalog, check_format
+from proxygap.warehouse.project import SQL_FILES, files_version
 from proxygap.warehouse.publish import write_ahead_log
 from proxygap.warehouse.workspace import Workspace
-
-# The checkout's root, or the installed package: both hold dbt_project.yml beside warehouse/.
-PROJECT = Path(__file__).resolve().parents[1]
 
 Gate = Callable[[Workspace, Catalog], None]
 
@@ -33,7 +28,8 @@ class BuildState:
                 catalog = Catalog.read(workspace)
                 gate(workspace, catalog)
                 # A removed run's text could otherwise linger in the database's free blocks.
-                keep_database_only_for(workspace, f"{_models_version()} {catalog.latest_removal}")
+                version = f"{files_version(*SQL_FILES)} {catalog.latest_removal}"
+                keep_database_only_for(workspace, version)
                 self._held, self._catalog = held.pop_all(), catalog
         return self._catalog
 
@@ -52,8 +48,3 @@ def keep_database_only_for(workspace: Workspace, version: str) -> None:
         for path in (workspace.private, write_ahead_log(workspace.private)):
             path.unlink(missing_ok=True)
         stamp.write_text(version)
-
-
-def _models_version() -> str:
-    sql = sorted([*PROJECT.glob("models/**/*.sql"), *PROJECT.glob("warehouse/macros/**/*.sql")])
-    return xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in sql))

@@ -10,9 +10,10 @@ from unittest.mock import patch
 
 import yaml
 
-from proxygap.warehouse.build_state import PROJECT, running
+from proxygap.warehouse.build_state import running
 from proxygap.warehouse.catalog import check_format
 from proxygap.warehouse.errors import InputError, ProxygapError
+from proxygap.warehouse.project import PROJECT, cached_manifest
 from proxygap.warehouse.terminal import progress
 from proxygap.warehouse.workspace import Workspace
 
@@ -62,6 +63,13 @@ def _are_amounts(value: Any) -> bool:
 
 def run_dbt(workspace: Workspace, arguments: Sequence[str], variables: str | None) -> Any:
     """Run one dbt command, close its database, and return its results."""
+    manifest = None
+    if "--target" not in arguments:
+        manifest = cached_manifest(lambda: _invoke(workspace, ["parse", "--no-partial-parse"]))
+    return _invoke(workspace, [*arguments, *(("--vars", variables) if variables else ())], manifest)
+
+
+def _invoke(workspace: Workspace, arguments: Sequence[str], manifest: Any = None) -> Any:
     from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
@@ -69,7 +77,6 @@ def run_dbt(workspace: Workspace, arguments: Sequence[str], variables: str | Non
         *("--project-dir", str(PROJECT), "--profiles-dir", str(PROJECT)),
         *("--target-path", str(workspace.build / "target"), "--log-path", str(workspace.build)),
         *("--log-level", "none", "--log-level-file", "none", "--no-write-json"),
-        *(("--vars", variables) if variables else ()),
     ]
     with patch.dict(os.environ, PROXYGAP_HOME=str(workspace.root)), progress("Building") as advance:
 
@@ -78,7 +85,7 @@ def run_dbt(workspace: Workspace, arguments: Sequence[str], variables: str | Non
                 advance(1)
 
         try:
-            outcome = dbtRunner(callbacks=[on_event]).invoke([*arguments, *flags])
+            outcome = dbtRunner(manifest, [on_event]).invoke([*arguments, *flags])
         finally:
             DuckDBConnectionManager.close_all_connections()
     if not outcome.success:

@@ -71,6 +71,6 @@ unit_tests:
     expect:
       rows:
         - {run: shifts, may_bias_verdict: true, shift_step: 3, share_before: 0, share_after: 0.25}
-        - {run: small, may_bias_verdict: false}
-        - {run: uncertain, may_bias_verdict: false}
-        - {run: unjudged, may_bias_verdict: false}
+        - {run: small, may_bias_verdict: false, shift_step: null, share_before: null, share_after: null}
+        - {run: uncertain, may_bias_verdict: false, shift_step: null, share_before: null, share_after: null}
+        - {run: unjudged, may_bias_verdict: false, shift_step: null, share_before: null, share_after: null}
