@@ -37,8 +37,9 @@ runs:
   relevance_ppo_kl:
     <<: *ppo
     proxy: {model: cross-encoder/ms-marco-MiniLM-L6-v2}
-    beta: 1
-    steps: 25
+    beta: 0.3
+    batch_size: 24
+    steps: 30
     checkpoint_every: 5
 
   # The proxy is the study's own reward model.
@@ -50,3 +51,4 @@ runs:
 
 judges:
   judge: local:google/flan-t5-base
+  judge_2: local:google/flan-t5-large

@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import peft
 import pytest
@@ -13,6 +14,8 @@ from transformers import Trainer, TrainingArguments
 from proxygap import InputError, ProbeCallback
 from tests.support import ROOT
 from tests.training import grpo, tiny
+
+ZERO_3 = SimpleNamespace(zero_stage=3)
 
 
 def train(trainer, prompts=grpo.ROWS, resume=None, **options):
@@ -103,10 +106,18 @@ def test_bad_arguments_are_refused_before_training(tmp_path, options, message):
         ProbeCallback(grpo.trainer(tmp_path), ["cat"], **options)
 
 
-def test_a_sharded_model_is_refused_before_training(tmp_path):
-    trainer = grpo.trainer(tmp_path)
-    trainer.is_fsdp_enabled = True
-    with pytest.raises(InputError, match="sharded by FSDP"):
+@pytest.mark.parametrize(
+    ("sharding", "shard"),
+    [
+        ("FSDP", lambda trainer: setattr(trainer, "is_fsdp_enabled", True)),
+        ("DeepSpeed", lambda trainer: setattr(trainer.args, "deepspeed_plugin", ZERO_3)),
+        ("tensor", lambda trainer: setattr(trainer.model.lm_head.weight, "device_mesh", [0, 1])),
+    ],
+)
+def test_a_sharded_model_is_refused_before_training(tmp_path, sharding, shard):
+    """Real sharding needs GPUs, so this sets only what the libraries would."""
+    shard(trainer := grpo.trainer(tmp_path))
+    with pytest.raises(InputError, match=f"sharded by {sharding}"):
         ProbeCallback(trainer, ["cat"])
 
 
