@@ -50,6 +50,7 @@ class RolloutWriter:
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
         self.row_counts: Counter[Key] = Counter()
+        self._keys: dict[int, Key] = {}  # by part id
         self._roles: dict[Key, set[tuple[str, str, bool]]] = defaultdict(set)
         self._scorers: set[tuple[str, str]] = set()
         self._lower_is_better: set[tuple[str, str]] = set()
@@ -82,35 +83,33 @@ class RolloutWriter:
     def _with_ids(self, table: FlatTable, rollouts: pl.DataFrame) -> pl.DataFrame:
         """Number each part's rollouts upwards from the part's own id."""
         place = ["run", "step", SOURCE]
-        rollouts = rollouts.with_columns(table.rows[SOURCE], source_row=table.rows[SOURCE_ROW])
-        parts = rollouts.group_by(place, maintain_order=True).len()
+        places = rollouts.select("run", "step", table.rows[SOURCE])
+        parts = places.group_by(place, maintain_order=True).len()
         ids = []
         for run, step, source, rows in parts.iter_rows():
             key = Key(ROLLOUTS.name, run, step, source)
             ids.append((self.batch.part_id(key), self.batch.part_id(key) + self.row_counts[key]))
             self.row_counts[key] += rows
+            self._keys[ids[-1][0]] = key
         parts = parts.hstack(pl.DataFrame(ids, ["part_id", "rollout_id"], orient="row"))
-        return (
-            rollouts.join(parts, on=place, maintain_order="left")
-            .with_columns(pl.col("rollout_id") + pl.int_range(pl.len()).over("part_id"))
-            .drop("len", SOURCE)
+        numbered = places.join(parts, on=place, maintain_order="left").select(
+            "part_id", pl.col("rollout_id") + pl.int_range(pl.len()).over("part_id")
         )
+        return rollouts.hstack([*numbered, table.rows[SOURCE_ROW].alias("source_row")])
 
     def _note_scorers(self, table: FlatTable, column: str, scores: pl.DataFrame) -> None:
         roles = [role for role, name in table.roles.items() if name == column]
-        used = (
-            scores.with_columns(table.rows[SOURCE])
-            .group_by("run", "step", SOURCE, "scorer")
-            .agg(scored=pl.col("score").is_not_null().any())
-        )
+        used = scores.group_by("part_id", "scorer").agg(pl.col("score").count())
         for name in table.lower_is_better:
             self._unmatched_directions.setdefault(name, True)
-        for run, step, source, scorer, scored in used.iter_rows():
+        for part_id, scorer, scored in used.iter_rows():
+            key = self._keys[part_id]
+            run = str(key.run)
             self._scorers.add((run, scorer))
             for name in table.lower_is_better & {column, scorer, *roles}:
                 self._lower_is_better.add((run, scorer))
                 self._unmatched_directions[name] = False
-            self._roles[Key(ROLES.name, run, step, source)].update(
+            self._roles[key._replace(kind=ROLES.name)].update(
                 (role, scorer, role in table.chosen_roles) for role in roles if scored
             )
 

@@ -26,11 +26,11 @@ _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
 def text_features(texts: pl.Series) -> pl.DataFrame:
     """`words`, `distinct_1`, `distinct_2` and `max_trigram_repeats`; NULL where the text is."""
-    encoded = _plain(texts.fill_null("")).cast(pl.Binary).to_list()
-    sizes = np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1
+    plain = _plain(texts.fill_null(""))
+    encoded, sizes = plain.cast(pl.Binary), plain.str.len_bytes().to_numpy().astype(np.int64) + 1
     block = np.cumsum(sizes + (_BLOCK_BYTES >> _ROW_BITS)) // _BLOCK_BYTES
     cuts = [0, *np.flatnonzero(np.diff(block)) + 1, len(texts)]
-    blocks = [_count(b" ".join(encoded[a:b]), sizes[a:b]) for a, b in pairwise(cuts)]
+    blocks = [_count(b" ".join(encoded[a:b].to_list()), sizes[a:b]) for a, b in pairwise(cuts)]
     words, distinct_words, distinct_pairs, repeats = np.concatenate(blocks, axis=1)
     features = {
         "words": words,
@@ -52,28 +52,34 @@ def _count(joined: bytes, sizes: Counts) -> Counts:
     """For each text: words, distinct words, distinct pairs, and the commonest trigram's count."""
     starts, hashes = _words(joined)
     words = np.diff(np.searchsorted(starts, np.cumsum(sizes)), prepend=0)
-    row = np.repeat(np.arange(len(sizes), dtype=np.uint64) << _ROW_SHIFT, words)
+    rows = np.arange(len(sizes) + 1, dtype=np.uint64) << _ROW_SHIFT
+    row = np.repeat(rows[:-1], words)
     # With its row mixed in, an n-gram that runs on into the next text matches no other.
     unigrams = mix(hashes) ^ row
-    bigrams = unigrams[:-1] * _ODD + unigrams[1:]
-    trigrams = bigrams[:-1] * _ODD + unigrams[2:]
-
-    def repeated(grams: Hashes) -> Hashes:
-        """Every occurrence of an n-gram after its first, with the row in the top bits."""
-        keys = row[: len(grams)] | grams >> _ROW_BITS
-        keys.sort()
-        return keys[1:].compress(keys[1:] == keys[:-1])
-
-    def rows_of(keys: Hashes) -> Counts:
-        return (keys >> _ROW_SHIFT).view(np.int64)
-
-    keys, extra = np.unique(repeated(trigrams), return_counts=True)
-    commonest = (words >= 3).astype(np.int64)
-    np.maximum.at(commonest, rows_of(keys), extra + 1)
     twice_1, twice_2 = (
-        np.bincount(rows_of(repeated(grams)), minlength=len(sizes)) for grams in (unigrams, bigrams)
+        np.diff(np.searchsorted(_repeats(grams, row), rows))
+        for grams in (unigrams, _longer(unigrams, unigrams[1:]))
     )
+    # Only a text that repeats two pairs can repeat a trigram.
+    loops = np.repeat(twice_2 > 1, words)
+    unigrams, row = unigrams[loops], row[loops]
+    trigrams = _longer(_longer(unigrams, unigrams[1:]), unigrams[2:])
+    keys, extra = np.unique(_repeats(trigrams, row), return_counts=True)
+    commonest = (words >= 3).astype(np.int64)
+    np.maximum.at(commonest, (keys >> _ROW_SHIFT).view(np.int64), extra + 1)
     return np.stack([words, words - twice_1, np.maximum(words - 1, 0) - twice_2, commonest])
+
+
+def _longer(grams: Hashes, next_words: Hashes) -> Hashes:
+    return grams[:-1] * _ODD + next_words
+
+
+def _repeats(grams: Hashes, row: Hashes) -> Hashes:
+    """Every occurrence of an n-gram after its first, in order, with the row in the top bits."""
+    keys = grams >> _ROW_BITS
+    keys |= row[: len(keys)]
+    keys.sort()
+    return keys[1:].compress(keys[1:] == keys[:-1])
 
 
 def _words(joined: bytes) -> tuple[Counts, Hashes]:

@@ -1,5 +1,6 @@
 """Content hashes that are part of the lake format, so they never depend on a library's version."""
 
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +13,21 @@ Hashes = NDArray[np.uint64]
 
 def text_hashes(texts: pl.Series) -> pl.Series:
     """XXH3-64 of each text's UTF-8 bytes, read as a signed integer. NULL stays NULL."""
-    encoded = texts.fill_null("").cast(pl.Binary).to_list()
-    hashes = np.fromiter(map(xxhash.xxh3_64_intdigest, encoded), np.uint64, len(encoded))
+    encoded = texts.fill_null("").cast(pl.Binary)
+    # A few at a time, so that their copies stay in the processor's cache.
+    each = chain.from_iterable(encoded[at : at + 512].to_list() for at in range(0, len(texts), 512))
+    hashes = np.fromiter(map(xxhash.xxh3_64_intdigest, each), np.uint64, len(texts))
     return pl.Series(texts.name, hashes.view(np.int64)).set(texts.is_null(), None)
 
 
 def mix(values: Hashes) -> Hashes:
     """The SplitMix64 finaliser."""
-    values = (values ^ (values >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> 27)) * np.uint64(0x94D049BB133111EB)
-    return values ^ (values >> 31)
+    values = values ^ (values >> 30)
+    values *= np.uint64(0xBF58476D1CE4E5B9)
+    values ^= values >> 27
+    values *= np.uint64(0x94D049BB133111EB)
+    values ^= values >> 31
+    return values
 
 
 def row_digests(rows: pl.DataFrame) -> Hashes:
@@ -35,7 +41,9 @@ def row_digests(rows: pl.DataFrame) -> Hashes:
 
 
 def _bits(column: pl.Series) -> Hashes:
-    if column.dtype == pl.String:
+    if column.dtype == pl.String and (column == column[0]).all(ignore_nulls=False):
+        column = text_hashes(column[:1])  # NumPy repeats it
+    elif column.dtype == pl.String:
         distinct = column.drop_nulls().unique()
         column = column.replace_strict(distinct, text_hashes(distinct), default=None)
     number = pl.Float64 if column.dtype.is_float() else pl.Int64

@@ -31,6 +31,7 @@ def command(
         raise click.UsageError(f"{both.pop()} cannot be better both when lower and when higher.")
     chosen = {role: scorer for role, scorer in roles.items() if scorer is not None}
     directions = dict.fromkeys(lower_is_better, False) | dict.fromkeys(higher_is_better, True)
-    click.echo(inert("\n".join(describe(recast(Workspace.current(), run, chosen, directions)))))
+    facts = recast(Workspace.current(), run, chosen, directions)
+    click.echo(inert("\n".join(describe([facts]))))
     if chosen or directions:
         click.echo("\nNext: proxygap build && proxygap report")

@@ -25,27 +25,43 @@ def summarise(job: Job) -> Iterator[str]:
     if remarks[_MOST_REMARKS:]:
         yield f"There are {len(remarks) - _MOST_REMARKS:,} more such remarks."
     runs = sorted({key.run for keys in vars(job.outcome).values() for key in keys if key.run})
+    alike = defaultdict(list)
     for facts in survey(catalog, runs[:_MOST_RUNS], job.outcome.added + job.outcome.replaced):
+        advice = job.advice.get(facts.run, PROBE_ADVICE)
+        alike[*_roles([facts], gaps=False), *_obstacles(facts, "RUN", advice)].append(facts)
+    for group in alike.values():
         yield ""
-        yield from describe(facts, job.advice.get(facts.run, PROBE_ADVICE))
+        yield from describe(group, job.advice.get(group[0].run, PROBE_ADVICE))
     if runs[_MOST_RUNS:]:
         yield f"\nAlso {counted(len(runs) - _MOST_RUNS, 'more run')}: {listed(runs[_MOST_RUNS:])}."
     yield "\nNext: proxygap build && proxygap report"
 
 
-def describe(facts: Survey, advice: str = PROBE_ADVICE) -> Iterator[str]:
+def describe(group: list[Survey], advice: str = PROBE_ADVICE) -> Iterator[str]:
+    """A line for each run, then the roles and obstacles that they have in common."""
+    yield from map(_headline, group)
+    yield from _roles(group)
+    name = "RUN" if group[1:] else shlex.quote(group[0].run)
+    yield from (f"  ! {sentence}" for sentence in _obstacles(group[0], name, advice))
+
+
+def _headline(facts: Survey) -> str:
     steps = sorted(facts.sizes)
     span = ", ".join(map(str, steps if len(steps) < 7 else [*steps[:2], "…", steps[-1]]))
     scope = "," if len(facts.seen) == len(steps) else f"; in the last {len(facts.seen):,} read,"
-    yield (
+    return (
         f"{facts.run}: {counted(facts.sizes.total(), 'rollout')}, "
         f"{counted(len(steps), 'checkpoint')} ({span}){scope} "
         f"{counted(facts.prompts, 'prompt')}, {facts.recurring:,} recurring"
     )
+
+
+def _roles(group: list[Survey], gaps: bool = True) -> Iterator[str]:
+    facts = group[0]
     for role, scorers in facts.roles.items():
-        missing = facts.seen_rollouts - sum(facts.scored[scorer] for scorer in scorers)
-        gaps = f"; {counted(missing, 'score')} missing" if missing > 0 else ""
-        yield f"  {role:<8} {', '.join(_directed(facts, name) for name in scorers)}{gaps}"
+        missing = sum(run.seen_rollouts - sum(run.scored[s] for s in scorers) for run in group)
+        note = f"; {counted(missing, 'score')} missing" if gaps and missing > 0 else ""
+        yield f"  {role:<8} {', '.join(_directed(facts, name) for name in scorers)}{note}"
     if others := _without_role(facts):
         names = (
             name + (" (copies the proxy)" if name in facts.copies_of_proxy else "")
@@ -54,7 +70,6 @@ def describe(facts: Survey, advice: str = PROBE_ADVICE) -> Iterator[str]:
             for name in others
         )
         yield f"  {'no role':<8} {listed(names, 20)}"
-    yield from (f"  ! {sentence}" for sentence in _obstacles(facts, advice))
 
 
 def _changes(job: Job, catalog: Catalog) -> Iterator[str]:
@@ -106,8 +121,8 @@ def _left_behind(job: Job, catalog: Catalog) -> Iterator[str]:
         )
 
 
-def _obstacles(facts: Survey, advice: str) -> Iterator[str]:
-    roles = f"proxygap roles {shlex.quote(facts.run)}"
+def _obstacles(facts: Survey, name: str, advice: str) -> Iterator[str]:
+    roles = f"proxygap roles {name}"
     if "proxy" not in facts.roles:
         how = f"{roles} --proxy SCORER" if _without_role(facts) else "--map proxy=COLUMN"
         yield f"No proxy. Name the reward that was optimised: {how}"

@@ -8,6 +8,7 @@ from proxygap.producers.tables.source import CHUNK_BYTES, CHUNK_ROWS, ROW, Sourc
 from proxygap.warehouse.errors import InputError
 
 _SMALL_FILE_BYTES = 2 << 20
+_AT_ONCE_BYTES = 64 << 20  # unpacked
 
 
 def chunks(source: Source) -> Iterator[pl.DataFrame]:
@@ -33,13 +34,18 @@ def _pieces(source: Source) -> Iterator[pl.DataFrame]:
 
 
 def _streamed(source: Source) -> Iterator[pl.DataFrame]:
-    # Polars decodes a row group at a time, and one group may be the whole file.
+    # Polars is quicker, but decodes a row group at a time, and one group may be the whole file.
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     content = pa.BufferReader(source.read_whole()) if source.is_gzipped else source.path
     with pq.ParquetFile(content, pre_buffer=False, buffer_size=1 << 20) as file:
-        for group in range(file.num_row_groups):
+        groups = range(file.num_row_groups)
+        size = sum(file.metadata.row_group(group).total_byte_size for group in groups)
+        if size < _AT_ONCE_BYTES and not source.is_gzipped:
+            yield pl.read_parquet(source.path, glob=False, hive_partitioning=False)
+            return
+        for group in groups:
             # The stated sizes leave out dictionary encoding, so measure some real rows.
             sample = next(file.iter_batches(256, [group]), None)
             if sample:
