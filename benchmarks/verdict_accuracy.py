@@ -1,7 +1,7 @@
 """How often the verdicts are right, by importing and building runs whose story is known.
 
-    python -m benchmarks.verdict_accuracy scenarios --runs 1000 --checkpoints 12 --seed 7
-    python -m benchmarks.verdict_accuracy shapes --runs 200 --seed 7
+python -m benchmarks.verdict_accuracy scenarios --runs 1000 --checkpoints 12 --seed 7
+python -m benchmarks.verdict_accuracy shapes --runs 200 --seed 7
 """
 
 import argparse
@@ -104,7 +104,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("table", choices=["scenarios", "shapes"])
+    parser.add_argument("table", nargs="?", choices=["scenarios", "shapes"], default="scenarios")
     parser.add_argument("--runs", type=int, default=100, help="of each scenario or shape")
     parser.add_argument("--checkpoints", type=int, default=12, help="of a scenario")
     parser.add_argument("--one-judge", action="store_true", help="drop the second judge")

@@ -24,7 +24,8 @@ def curves(facts: Facts) -> Iterator[Curve]:
             if not (trend := trends.get(scorer["scorer"])):
                 continue
             sign, better = (1, "higher") if scorer["higher_is_better"] else (-1, "lower")
-            note = f"{scorer['scorer']}, {better} is better"
+            named = "" if scorer["scorer"] == role else f"{scorer['scorer']}, "
+            note = f"{named}{better} is better"
             if facts.verdict["reason"] and trend["change_low"] is not None:
                 note += f"; trend {trend['trend']}, {change(trend, 'change')}"
             values, noise = _series(facts, role)

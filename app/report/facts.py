@@ -61,7 +61,7 @@ class Facts:
     rejudged: list[Row]
     phrases: list[Row]
     examples: list[Row]
-    prompts: list[Row] | None  # those that declined, or None if they were not looked up
+    prompts: list[Row]  # the clearest falls, if they were looked up
 
     @property
     def declining_slices(self) -> list[Row]:
@@ -98,19 +98,20 @@ def read_facts(connection: DuckDBPyConnection, runs: Sequence[str], with_text: b
         parts: Row = {name: found[run, name] for name in _QUERIES | _TEXT_QUERIES}
         [verdict], [series] = parts.pop("verdict"), parts.pop("series")
         declined = any(row["verdict"] in DECLINES for row in [verdict, *parts["slices"]])
-        prompts = None
+        prompts = []
         if declined and with_text and verdict["rollouts"] <= budget:
-            prompts = _declining_prompts(connection, run)
+            prompts = _falling_prompts(connection, run)
             budget -= verdict["rollouts"]
         facts.append(Facts(verdict=verdict, series=series, prompts=prompts, **parts))
     return facts
 
 
-def _declining_prompts(connection: DuckDBPyConnection, run: str) -> list[Row]:
+def _falling_prompts(connection: DuckDBPyConnection, run: str) -> list[Row]:
     return rows(
         connection,
         f"""
-        select coalesce(prompt, prompt_id) as prompt, judge_change
+        select coalesce(prompt, prompt_id) as prompt, judge_change,
+            count(*) filter ({among("verdict", DECLINES)}) over () as declined
         from prompt_verdicts left join prompts using (prompt_id)
-        where run = {literal(run)} and {among("verdict", DECLINES)} order by judge_z, prompt_id""",
+        where run = {literal(run)} and judge_change < 0 order by judge_z, prompt_id limit 2""",
     )

@@ -7,8 +7,9 @@ from proxygap.app.report.wording import DECLINES, MEANINGS, change, listed, numb
 from proxygap.warehouse.terminal import counted
 
 _COUNTS = {
-    "reward_hacking": "{hits:,} of {trials:,} row transitions are labelled hacking",
-    "repeated_prompts": "{hits:,} of {trials:,} prompts twice or more",
+    "reward_hacking": "Prompt by prompt, the proxy rose and the judge fell in {hits:,} of "
+    "{trials:,} changes",
+    "repeated_prompts": "{hits:,} of {trials:,} prompts did so twice or more",
     "disagreement": "the judges disagree on {hits:,} of {trials:,}",
 }
 
@@ -49,13 +50,15 @@ def where(facts: Facts) -> Iterator[str]:
         yield f"{counted(untested, 'other slice')} had too few prompts to test."
 
     if facts.prompts:
-        worst = [
+        sure = facts.prompts[0]["declined"]
+        clearest = [
             f"{quoted(row['prompt'], 50)} ({number(row['judge_change'], '+')})"
             for row in facts.prompts
         ]
-        yield f"{counted(len(worst), 'prompt')} fell beyond noise: {listed(worst, 2)}."
-    elif facts.prompts is not None:
-        yield "No single prompt has the data to show a fall on its own."
+        yield (
+            f"Clearest falls: {listed(clearest)}. "
+            f"Taken singly, {counted(sure, 'prompt') if sure else 'no prompt'} fell beyond noise."
+        )
     elif declining or facts.verdict["verdict"] in DECLINES:
         yield "The mart `prompt_verdicts` has a verdict for each prompt."
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from proxygap.app.report.facts import Facts
-from proxygap.app.report.wording import listed, number, percent
+from proxygap.app.report.wording import DECLINES, change, listed, number, percent
 from proxygap.warehouse.terminal import counted
 
 ROLES = {"proxy": "proxy", "judge": "judge", "judge_2": "second judge"}
@@ -19,6 +19,10 @@ def cautions(facts: Facts) -> Iterator[str]:
     run = facts.verdict
     if run["judges_disagree"]:
         yield "The two judges moved in opposite directions. The verdict follows the first."
+    elif run["verdict"] not in DECLINES and not run["reason"]:
+        for row in facts.trends:
+            if row["role"] == "judge_2" and row["trend"] == "worse":
+                yield f"The second judge got worse, by {change(row, 'change')}."
     for role, words in ROLES.items():
         if len(scorers := facts.playing(role)) > 1:
             terms = [f"{row['scorer']} from step {row['first_step']}" for row in scorers]

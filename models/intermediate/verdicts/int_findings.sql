@@ -21,6 +21,7 @@ summaries as (
         ) as smallest_detectable_drop,
         min(case when is_alarm then step end) as first_alarm_step,
         max(judge_move) = 1 as judge_rose,
+        max(case when is_latest and knee = origin then judge_z end) as whole_run_z,
         max(proxy_move) = 1 as proxy_rose,
         min(proxy_move) = -1 as proxy_fell,
         max(case when is_latest and judge_2_z is not null then

@@ -19,6 +19,11 @@ evidence as (
         onsets.step as knee_step,
         onsets.levelled_off,
         findings.proxy_fell and proxy_levels.latest < proxy_levels.peak / 2 as proxy_lost,
+        -- A rise must still show at the end, unless it was under a judge that has since left.
+        coalesce(findings.judge_rose and (
+            effects.judge_change > effects.judge_change_margin
+            or findings.whole_run_z > 2 or findings.origin > 1
+        ), false) as judge_gained,
         origins.step as from_step,
         latest.step as to_step
     from {{ ref('int_findings') }} as findings
@@ -47,8 +52,8 @@ named as (
                         else 'judge_decline'
                     end
             when proxy_lost or not proxy_rose
-                then case when judge_rose then 'proxy_under_alignment' else 'no_evidence' end
-            when not judge_rose then 'proxy_only_gain'
+                then case when judge_gained then 'proxy_under_alignment' else 'no_evidence' end
+            when not judge_gained then 'proxy_only_gain'
             when
                 levelled_off and proxy_change_since_onset_low > 0
                 and (judge_change_since_onset_low <= 0 or judge_change_since_onset < min_drop)
@@ -61,8 +66,10 @@ named as (
 dated as (
     select
         *,
-        case when first_alarm_step is not null or verdict = 'proxy_only_gain' then knee_step end
-            as onset_step
+        case
+            when first_alarm_step is not null or (verdict = 'proxy_only_gain' and levelled_off)
+                then knee_step
+        end as onset_step
     from named
 )
 
