@@ -10,7 +10,7 @@ from proxygap.app.charts.style import label
 EXCERPT = 220
 MISSING = "–"
 _LABELS = ("mode", "verdict", "status")
-_SHARES = ("share", "relative_change", "risk", "prevalence")
+_SHARES = ("share", "relative_change", "risk", "prevalence", "distinct_2")
 
 
 @dataclass(frozen=True)

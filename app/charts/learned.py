@@ -11,8 +11,8 @@ from proxygap.app.charts.marts import Marts
 SHOWN_PHRASES = 8
 _SHAPES = {
     "words": "Words",
-    "distinct_2": "Distinct word pairs",
-    "max_trigram_repeats": "Trigram repeats",
+    "distinct_2": "Word pairs that are distinct",
+    "max_trigram_repeats": "Repeats of one three-word phrase",
     "empty_share": "Empty responses",
 }
 

@@ -52,6 +52,7 @@ CONFIG: dict[str, Any] = {
         "titlePadding": 8,
     },
     "axisQuantitative": {"tickCount": 5},
+    "axisY": {"labelFlush": False},
     "legend": {
         "orient": "top",
         "title": None,

@@ -47,18 +47,28 @@ class Scope:
         return " and ".join(tests), values
 
 
-def count(marts: Marts, scope: Scope) -> int:
+def _by_mode(marts: Marts, scope: Scope) -> pl.DataFrame:
+    """`mode_counts` spares reading every row when all runs are pooled."""
     where, values = scope.where()
-    return marts.values(f"select count(*) from row_transitions where {where}", *values)[0]
+    rows = (
+        "select mode, transitions as n from mode_counts where unit = 'row' and"
+        if scope == Scope(mode=scope.mode)
+        else "select mode, 1 as n from row_transitions where"
+    )
+    return marts.frame(
+        f"""select mode, cast(sum(n) as bigint) as transitions,
+            transitions / sum(transitions) over () as share
+        from ({rows} {where}) group by mode having transitions > 0 order by mode""",
+        *values,
+    )
+
+
+def count(marts: Marts, scope: Scope) -> int:
+    return int(_by_mode(marts, scope)["transitions"].sum())
 
 
 def mode_counts(marts: Marts, scope: Scope) -> Figure:
-    where, values = scope.where()
-    data = marts.frame(
-        f"""select mode, count(*) as transitions, count(*) / sum(count(*)) over () as share
-        from row_transitions where {where} group by mode order by mode""",
-        *values,
-    )
+    data = _by_mode(marts, scope)
     bars = shapes.ROWS.encode(
         x=alt.X("share:Q", axis=None).scale(domain=[0, 1.3 * max(data["share"], default=1)]),
         y=mode_axis().scale(domain=list(MODES)),

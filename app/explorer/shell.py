@@ -115,7 +115,7 @@ def show(workspace: Workspace, checkpoints: Sequence[Path]) -> None:
     pages = {
         section: [
             st.Page(
-                partial(_show_page, workspace, page),
+                partial(show_page, workspace, page),
                 title=page.title,
                 icon=f":material/{page.icon}:",
                 url_path=page.path,
@@ -134,7 +134,7 @@ def show(workspace: Workspace, checkpoints: Sequence[Path]) -> None:
     current.run()
 
 
-def _show_page(workspace: Workspace, page: Page) -> None:
+def show_page(workspace: Workspace, page: Page) -> None:
     layout.title(page.title, page.question)
     version = _version(workspace)
     try:

@@ -19,6 +19,9 @@ def show(marts: Marts) -> None:
     runs = table.data
     if runs.height > RUNS_A_PAGE or "verdict" in st.query_params:
         runs = _filtered(runs, list(tally))
+    if runs.is_empty():
+        layout.empty("No run matches.")
+        return
     with st.container(border=True):
         layout.heading(table)
         listing, page = st.container(), 1
