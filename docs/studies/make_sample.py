@@ -21,6 +21,7 @@ from proxygap.warehouse.catalog import Catalog, Key
 from proxygap.warehouse.scan import scan
 from proxygap.warehouse.tables import TABLES
 from proxygap.warehouse.tables.preferences import PREFERENCE_VOTES
+from proxygap.warehouse.tables.runs import ROLLOUTS
 from proxygap.warehouse.workspace import Workspace
 
 STUDY = Path(__file__).with_name("cpu.yaml")
@@ -30,6 +31,7 @@ def bundle(source: Workspace, runs: Collection[str], card: Key, target: Workspac
     """Copy some runs and a card into one batch. The card's text is other people's, and stays."""
     catalog = Catalog.read(source)
     parts = {k: p.part_id for k, p in catalog.parts.items() if k.run in runs or k == card}
+    rollout_parts = [part.part_id for part in catalog.of_kind(ROLLOUTS.name)]
     with tempfile.TemporaryDirectory() as folder:
         staging = Workspace(Path(folder))
         with Batch(staging) as batch:
@@ -38,8 +40,10 @@ def bundle(source: Workspace, runs: Collection[str], card: Key, target: Workspac
                 rows = scan(catalog, table, parts.values()).collect()
                 if table is PREFERENCE_VOTES:
                     rows = rows.drop("prompt", "response_a", "response_b")
-                if rows.height:
-                    batch.put_parts(table, rows)
+                # A part counts its own rows, and not the scores that came with its rollouts.
+                derived = pl.col("part_id").is_in(rollout_parts) & (table is not ROLLOUTS)
+                batch.put_parts(table, rows.filter(~derived))
+                batch.put_derived(table, rows.filter(derived))
             batch.commit()
         shutil.rmtree(target.lake, ignore_errors=True)
         shutil.copytree(staging.lake, target.lake, ignore=shutil.ignore_patterns("drafts"))

@@ -8,8 +8,8 @@ from itertools import accumulate
 import polars as pl
 from jinja2 import Template
 
-from proxygap.warehouse.build_state import PROJECT
 from proxygap.warehouse.catalog import Catalog, Key
+from proxygap.warehouse.project import PROJECT
 from proxygap.warehouse.scan import scan
 from proxygap.warehouse.tables.runs import ROLE_NAMES, ROLES, ROLLOUTS, SCORERS, SCORES
 

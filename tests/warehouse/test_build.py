@@ -111,7 +111,7 @@ def test_direction_roles_and_swapped_scorers():
 
     log("toxic", [0.1, 0.5, 0.2], ["toxicity"] * 3, lower_is_better=["toxicity"])
     log("swapped", [5, 6, 1], ["old", "old", "new"])
-    log("infinite", [5, float("inf"), float("nan")], ["j"] * 3)
+    log("infinite", [5.0, float("inf"), float("nan")], ["j"] * 3)
     proxygap_cli("build")
     assert proxygap.query("select run, to_step, mode from row_transitions order by all").rows() == [
         ("swapped", 1, "stable_alignment"),
