@@ -18,6 +18,7 @@ from proxygap.app import cli
 from proxygap.warehouse.workspace import Workspace
 
 ROOT = Path(__file__).parents[1]
+OUTSIDE_DATA = ROOT.parent / "shared" / "data"
 
 
 class Result(NamedTuple):
@@ -42,7 +43,7 @@ def using_workspace(folder):
 
 def outside_data(name):
     """Other people's data is not in the repository, so a test that needs it may be skipped."""
-    path = ROOT.parent / "shared" / "data" / name
+    path = OUTSIDE_DATA / name
     if not path.exists():
         pytest.skip(f"needs the outside data set {name}")
     return path

@@ -100,7 +100,7 @@ def _failure(outcome: Any) -> ProxygapError:
     if cause:
         return cause
     problems = [
-        f"{result.node.name}: {result.message}"
+        f"{result.node.name}: {result.message[:1000]}"  # Spark appends the whole plan
         for result in outcome.result or []
         if result.status in ("error", "fail")
     ]

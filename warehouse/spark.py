@@ -23,6 +23,20 @@ from proxygap.warehouse.reader import literal
 from proxygap.warehouse.tables import TABLES
 from proxygap.warehouse.workspace import Workspace
 
+SMALL_LAKE_ROWS = 200_000
+# On a small lake, compiling, replanning and scheduling cost far more than they save.
+FOR_SMALL_LAKES = {
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.autoBroadcastJoinThreshold": "-1",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.constraintPropagation.enabled": "false",
+    "spark.sql.files.minPartitionNum": "1",
+    "spark.sql.shuffle.partitions": "1",
+    "spark.sql.ui.explainMode": "simple",
+}
+
 
 def build_on_spark(workspace: Workspace, gate: Gate, variables: str | None = None) -> None:
     """The workspace must have the same path on every node: Spark reads and writes inside it."""
@@ -32,7 +46,7 @@ def build_on_spark(workspace: Workspace, gate: Gate, variables: str | None = Non
     catalog = running.begin(workspace, gate)
     try:
         shutil.rmtree(folder, ignore_errors=True)
-        with _session(folder) as spark, _schema(spark, folder / "tables") as schema:
+        with _session(folder, catalog) as spark, _schema(spark, folder / "tables") as schema:
             _pin(spark, schema, folder / "lake", catalog)
             results = run_dbt(workspace, [*BUILD, "--target", "spark"], variables)
             models = [result.node for result in results if result.node.resource_type == "model"]
@@ -47,7 +61,7 @@ def build_on_spark(workspace: Workspace, gate: Gate, variables: str | None = Non
 
 
 @contextmanager
-def _session(folder: Path) -> Iterator[Any]:
+def _session(folder: Path, catalog: Catalog) -> Iterator[Any]:
     """Spark Connect where SPARK_REMOTE is set, else a local Spark. dbt-spark picks it up."""
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
     from pyspark.errors import PySparkException
@@ -63,6 +77,8 @@ def _session(folder: Path) -> Iterator[Any]:
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
     }
+    if sum(part.rows for part in catalog.parts.values()) < SMALL_LAKE_ROWS:
+        local |= FOR_SMALL_LAKES
     try:
         settings: dict[str, Any] = {} if "SPARK_REMOTE" in os.environ else local
         spark = SparkSession.builder.appName("proxygap").config(map=settings).getOrCreate()

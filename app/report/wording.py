@@ -11,7 +11,7 @@ MEANINGS = {
     "judge_decline": "The judge got worse, and the proxy never measurably rose.",
     "proxy_only_gain": "The proxy rose, and the judge did not measurably follow.",
     "recovered": "The judge got worse for a time, and has come back.",
-    "proxy_under_alignment": "The judge improved, and the proxy showed no lasting rise beyond noise.",
+    "proxy_under_alignment": "The judge improved, and no rise of the proxy stands out from noise.",
     "no_evidence": "Nothing shows, beyond noise, that the judge moved or that the proxy rose.",
     "stable_alignment": "The proxy and the judge improved together.",
     "not_comparable": "There is no verdict yet.",

@@ -11,6 +11,8 @@ import tempfile
 from collections.abc import Collection
 from pathlib import Path
 
+import polars as pl
+
 from proxygap.app import cli
 from proxygap.app.demo import SAMPLE
 from proxygap.producers.preferences.cards import card_key

@@ -55,6 +55,13 @@ flagged as (
             false
         ) as may_bias_verdict
     from tested
+),
+
+clearest as (
+    select * from flagged
+    qualify row_number() over (
+        partition by run, role order by may_bias_verdict desc, z_squared desc nulls last, step asc
+    ) = 1
 )
 
 select
@@ -66,7 +73,4 @@ select
     case when may_bias_verdict then step end as shift_step,
     case when may_bias_verdict then share_before end as share_before,
     case when may_bias_verdict then share_after end as share_after
-from flagged
-qualify row_number() over (
-    partition by run, role order by may_bias_verdict desc, z_squared desc nulls last, step asc
-) = 1
+from clearest

@@ -88,7 +88,9 @@ models:
       the run's onset (or else its start). A view: filter it by `run`.
     data_tests:
       # Computing every run would cost each build a pass over all scores.
-      - key: {arguments: {columns: [run, prompt_id]}, config: {where: "run = (select min(run) from runs)"}}
+      - key:
+          arguments: {columns: [run, prompt_id]}
+          config: {where: "run = (select min(run) from {{ target.schema }}.runs)"}
     columns:
       - *run
       - {name: prompt_id, description: The prompt; its text is in `prompts`.}
