@@ -1,21 +1,19 @@
 """Time `proxygap import` against the least that any import must do.
 
-    python benchmarks/importing.py                       # 1M JSON Lines rows of 55 words
-    python benchmarks/importing.py --format parquet --rows 10000000
-    python benchmarks/importing.py --rows 80000 --files 10000
+    python -m benchmarks.importing                       # 1M JSON Lines rows of 55 words
+    python -m benchmarks.importing --format parquet --rows 10000000
+    python -m benchmarks.importing --rows 80000 --files 10000
 
 The baseline reads the same files with Polars and computes the text features. It checks nothing
 and writes nothing. Each side is a fresh process, so start-up counts.
 """
 
 import argparse
-import multiprocessing
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from benchmarks.processes import PROXYGAP, apart, measure
 
 WORDS = 55
 PROMPTS = 5_000
@@ -57,18 +55,6 @@ def write_files(folder: Path, suffix: str, rows: int, files: int) -> None:
         getattr(table, f"sink_{POLARS_NAMES[suffix]}")(folder / f"part-{file}.{suffix}")
 
 
-def measure(label: str, command: list[str], home: Path) -> tuple[float, float]:
-    start = time.perf_counter()
-    environment = os.environ | {"PROXYGAP_HOME": str(home)}
-    child = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
-    if status:
-        sys.exit(f"{label} failed.")
-    print(f"{label:<9} {wall:6.1f} s {cpu:6.1f} CPU s {usage.ru_maxrss / 1e6:5.2f} GB")
-    return wall, cpu
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
@@ -79,17 +65,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         data, home = Path(scratch, "data"), Path(scratch, "home")
         data.mkdir()
-        # In its own process, because a child starts with its parent's peak memory.
-        arguments = (data, options.format, options.rows, options.files)
-        writer = multiprocessing.Process(target=write_files, args=arguments)
-        writer.start()
-        writer.join()
-        command = ["-c", "from proxygap.app.cli import main; main()", "import", str(data)]
-        ours = measure("import", [sys.executable, *command], home)
+        apart(write_files, data, options.format, options.rows, options.files)
+        ours = measure("import", home, [*PROXYGAP, "import", data])
         if not options.no_baseline:
             script = BASELINE.format(reader=POLARS_NAMES[options.format], files=f"{data}/*")
-            least = measure("baseline", [sys.executable, "-c", script], home)
-            print(f"ratio     {ours[0] / least[0]:6.2f}   {ours[1] / least[1]:6.2f}")
+            least = measure("baseline", home, [sys.executable, "-c", script])
+            print(f"The import takes {ours.seconds / least.seconds:.2f}x the baseline's time.")
 
 
 if __name__ == "__main__":
