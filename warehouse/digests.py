@@ -41,7 +41,7 @@ def row_digests(rows: pl.DataFrame) -> Hashes:
 
 
 def _bits(column: pl.Series) -> Hashes:
-    if column.dtype == pl.String and (column == column[0]).all(ignore_nulls=False):
+    if column.dtype == pl.String and (column == column[:1]).all(ignore_nulls=False):
         column = text_hashes(column[:1])  # NumPy repeats it
     elif column.dtype == pl.String:
         distinct = column.drop_nulls().unique()

@@ -27,4 +27,4 @@ def command(query: str, style: str) -> None:
         if is_stale(workspace):
             say("The lake has changed since the last build. Run `proxygap build`.")
         for text in WRITERS[style](connection.execute(query)):
-            click.echo(text, nl=False)
+            click.echo(text, nl=False, color=True)  # or click would cut escapes out of the data

@@ -8,7 +8,6 @@ from proxygap.producers.tables.source import CHUNK_BYTES, CHUNK_ROWS, ROW, Sourc
 from proxygap.warehouse.errors import InputError
 
 _SMALL_FILE_BYTES = 2 << 20
-_AT_ONCE_BYTES = 64 << 20  # unpacked
 
 
 def chunks(source: Source) -> Iterator[pl.DataFrame]:
@@ -42,7 +41,8 @@ def _streamed(source: Source) -> Iterator[pl.DataFrame]:
     with pq.ParquetFile(content, pre_buffer=False, buffer_size=1 << 20) as file:
         groups = range(file.num_row_groups)
         size = sum(file.metadata.row_group(group).total_byte_size for group in groups)
-        if size < _AT_ONCE_BYTES and not source.is_gzipped:
+        fits = size < 4 * CHUNK_BYTES and file.metadata.num_rows <= 4 * CHUNK_ROWS
+        if fits and not source.is_gzipped:
             yield pl.read_parquet(source.path, glob=False, hive_partitioning=False)
             return
         for group in groups:

@@ -108,12 +108,27 @@ def test_only_text_that_was_really_judged_again_shows_the_judges_noise(mart, run
     assert mart("measurement_health", run).select(pl.col("^rejudged.*$")).rows() == expected
 
 
-def test_a_shift_in_missing_scores_is_flagged_and_a_steady_rate_is_not(mart):
+def test_a_shift_in_missing_scores_is_dated_and_sized(mart):
     judge, proxy = mart("missing_scores", "gaps").drop("run").rows()
     assert judge == approx(("judge", 60, 0.12, True, 3, 0, 0.3))
     assert proxy == ("proxy", 0, 0, False, None, None, None)
-    for seed in runs.SEEDS:
-        assert mart("missing_scores", f"random {seed}")["may_bias_verdict"].to_list() == [False] * 3
+
+
+@pytest.mark.parametrize("seed", runs.SEEDS)
+def test_a_shift_in_missing_scores_is_flagged_as_scipys_test_would(mart, seed):
+    rows = runs.random_run(seed)
+
+    def shifts_at(step):
+        sides = [
+            side["judge"] for side in rows.with_columns(pl.col("step") < step).partition_by("step")
+        ]
+        counts = [[side.null_count(), side.count()] for side in sides]
+        before, after = (side.null_count() / len(side) for side in sides)
+        is_clear = stats.chi2_contingency(counts).statistic > 2 * np.log(4 / 0.05)
+        return is_clear and abs(after - before) >= 0.1
+
+    flag = mart("missing_scores", f"random {seed}").filter(role="judge")["may_bias_verdict"].item()
+    assert flag == any(map(shifts_at, [100, 200, 300]))
 
 
 def test_phrases_are_ranked_from_the_first_and_from_the_best_checkpoint(mart):

@@ -162,6 +162,7 @@ def test_a_large_file_comes_in_pieces(tmp_path, monkeypatch, suffix):
     for module in (sheets, json_files, parquet):
         monkeypatch.setattr(module, "CHUNK_BYTES", 10_000)
     monkeypatch.setattr(parquet, "_SMALL_FILE_BYTES", 10)
+    monkeypatch.setattr(parquet, "CHUNK_ROWS", 400)
     rows = pl.DataFrame({"n": range(2_000), "prompt": "word " * 20})
     path = tmp_path / f"t.{suffix}"
     getattr(rows, f"write_{suffix.replace('jsonl', 'ndjson')}")(path)
