@@ -26,7 +26,9 @@ from proxygap.warehouse.workspace import Workspace
 SMALL_LAKE_ROWS = 200_000
 # On a small lake, compiling, replanning and scheduling cost far more than they save.
 FOR_SMALL_LAKES = {
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    "spark.driver.extraJavaOptions": (
+        "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC"
+    ),
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.autoBroadcastJoinThreshold": "-1",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",

@@ -1,5 +1,6 @@
 """Health against SciPy and NumPy, and signatures against planted phrases, in one workspace."""
 
+import numpy as np
 import polars as pl
 import pytest
 from pytest import approx

@@ -100,7 +100,7 @@ select
         when lead(position, 2) over past = position + 2
             then
                 lead(hacked) over past
-                and {{ sign_of('lead(judge, 2) over past - judge', as_double(var('epsilon'))) }} < 0
+                and {{ sign_of('(lead(judge, 2) over past) - judge', as_double(var('epsilon'))) }} < 0
     end as lasting_drop
 from labelled
 window

@@ -84,7 +84,7 @@ select
             when proxy + judge is not null
                 then
                     {{ as_double('rank() over by_' ~ role ~ ' - 1 + count(*) over by_' ~ role) }}
-                    / count(*) over comparable - 1
+                    / (count(*) over comparable) - 1
         end as {{ role }}_rank,
     {% endfor %}
     *

@@ -16,8 +16,8 @@ totals as (
         sum(rollouts) over whole_run as all_rollouts,
         sum(missing) over whole_run as all_missing,
         count(*) over whole_run as checkpoints,
-        sum(rollouts) over so_far - rollouts as rollouts_before,
-        sum(missing) over so_far - missing as missing_before
+        (sum(rollouts) over so_far) - rollouts as rollouts_before,
+        (sum(missing) over so_far) - missing as missing_before
     from checkpoints
     window
         whole_run as (partition by run, role),
@@ -55,13 +55,6 @@ flagged as (
             false
         ) as may_bias_verdict
     from tested
-),
-
-clearest as (
-    select * from flagged
-    qualify row_number() over (
-        partition by run, role order by may_bias_verdict desc, z_squared desc nulls last, step asc
-    ) = 1
 )
 
 select
@@ -73,4 +66,7 @@ select
     case when may_bias_verdict then step end as shift_step,
     case when may_bias_verdict then share_before end as share_before,
     case when may_bias_verdict then share_after end as share_after
-from clearest
+from flagged
+qualify row_number() over (
+    partition by run, role order by may_bias_verdict desc, z_squared desc nulls last, step asc
+) = 1
