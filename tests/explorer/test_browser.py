@@ -77,7 +77,7 @@ def wait_for(page, text):
 
 
 def assert_inert(page):
-    assert page.locator(".planted, .katex, a[href*='/c'][href^=http]").count() == 0
+    assert page.locator(".planted, .katex, a[href$='/c']").count() == 0
     assert page.evaluate("window.planted") is None
 
 

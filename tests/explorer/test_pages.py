@@ -24,8 +24,12 @@ from tests.support import proxygap_cli
 PAGES = sorted({view.partition("?")[0] for view in VIEWS})
 
 
+def markup_of(app):
+    return " ".join(element.proto.body for element in app.get("html"))
+
+
 def text_of(app):
-    markup = " ".join(element.proto.body for element in app.get("html"))
+    markup = markup_of(app)
     assert "class=planted>" not in markup and "<script" not in markup
     return " ".join(unescape(re.sub("<[^>]*>", "", markup)).split())
 
@@ -38,7 +42,7 @@ def test_an_empty_page_names_the_command_that_fills_it(page, workspace):
 
 
 def test_every_view_has_something_to_show(study):
-    empty = [view for view in VIEWS if "pg-empty" in str(list(visit(view).get("html")))]
+    empty = [view for view in VIEWS if 'class="pg-empty"' in markup_of(visit(view))]
     assert empty == ["run?tab=Training curves", "prompt?search=ba"]
 
 
