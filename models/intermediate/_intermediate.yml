@@ -1,20 +1,25 @@
 models:
   - name: int_checkpoints
     description: >
-      One row per run and step, in order. `checkpoint_id` and `transition_id` change whenever the
-      data behind them does, which drives the incremental models.
+      One row per run and step, in order. Its ids drive the incremental models: `checkpoint_id` and
+      `transition_id` change whenever the data behind them does, and `labelled_transition_id` and
+      `labelled_run_id` also change with the variables that decide labels.
   - name: int_roles
     description: One row per checkpoint, role and the scorer that plays it there.
   - name: int_prompt_states
     description: >
       One row per checkpoint and prompt, with the means over its samples. Scores are turned so that
       higher is better.
+  - name: int_prompt_pairs
+    description: >
+      One row per prompt that is at two adjacent checkpoints, with its changes. Scores from two
+      scorers are never subtracted.
   - name: int_prompt_deltas
-    description: One row per prompt that the same proxy and judge scored at two adjacent checkpoints.
-  - name: int_prompt_overlap
-    description: One row per pair of adjacent checkpoints, with how their prompts and scorers overlap.
+    description: The pairs that the same proxy and the same judge scored on both sides.
   - name: int_checkpoint_means
     description: One row per checkpoint, with means over its prompts.
+  - name: int_transition_cells
+    description: One row per checkpoint transition and set of rows that share a label at every epsilon.
   - name: int_transition_counts
     description: One row per checkpoint transition, with its rows counted by mode, and by chance.
   - name: int_prompt_counts

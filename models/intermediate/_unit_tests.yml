@@ -1,6 +1,6 @@
 unit_tests:
   - name: scores_from_two_scorers_are_never_subtracted
-    model: int_prompt_deltas
+    model: int_prompt_pairs
     given:
       - input: ref('int_checkpoints')
         rows:
@@ -18,6 +18,8 @@ unit_tests:
     expect:
       rows:
         - {prompt_id: same_judge, delta_proxy: 1, delta_judge: -2, delta_judge_2: null}
+        - {prompt_id: other_judge, delta_proxy: 1, delta_judge: null, delta_judge_2: null}
+        - {prompt_id: unscored, delta_proxy: null, delta_judge: -2, delta_judge_2: null}
 
   - name: the_latest_choice_of_a_role_beats_a_later_default
     model: int_roles

@@ -1,3 +1,7 @@
+{# An incremental model may depend on these variables alone, and only under an id that holds them. #}
+{% set variables = [var('epsilon'), var('epsilon_grid'), var('examples_per_mode')] %}
+{% set variables_id = local_md5(variables | string)[:15] | int(base=16) %}
+
 with parts as (
     select * from {{ ref('stg_parts') }}
     where kind in ('rollouts', 'scores', 'scorers', 'roles')
@@ -13,14 +17,21 @@ steps as (
     group by run, step
 ),
 
+runs as (
+    select run, bit_xor(content_id) as content_id from steps
+    group by run
+),
+
 -- Part ids are random, so their XOR changes whenever anything behind the checkpoint does.
 checkpoints as (
     select
         steps.run,
         steps.step,
         steps.rollouts,
+        {{ xor('runs.content_id', variables_id) }} as labelled_run_id,
         {{ xor('steps.content_id', 'coalesce(whole_run.content_id, 0)') }} as checkpoint_id
     from steps
+    inner join runs on steps.run = runs.run
     left join steps as whole_run on steps.run = whole_run.run and whole_run.step is null
     where steps.rollouts > 0
 ),
@@ -36,5 +47,6 @@ ordered as (
 
 select
     *,
-    checkpoint_id + previous_id as transition_id
+    checkpoint_id + previous_id as transition_id,
+    {{ xor('(checkpoint_id + previous_id)', variables_id) }} as labelled_transition_id
 from ordered

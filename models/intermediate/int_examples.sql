@@ -1,13 +1,24 @@
-with transitions as (
+{{ config(materialized='by_id', unique_key='labelled_run_id') }}
+
+with pending as (
+    {{ pending_transitions('labelled_run_id') }}
+),
+
+transitions as (
     select
-        *,
+        labelled_run_id,
+        run,
+        mode,
+        prompt_id,
+        from_step,
+        to_step,
         -- A product ranks the same in any units. It is 0 in the modes where a score stood still.
         case
             when mode = 'conservative_stagnation' then 0 - abs(delta_proxy) - abs(delta_judge)
             when mode = 'mixed_or_ambiguous' then abs(delta_proxy) + abs(delta_judge)
             else abs(delta_proxy * delta_judge)
         end as clarity
-    from {{ ref('row_transitions') }}
+    from pending
 ),
 
 -- Finding each cut-off first spares a sort of every transition.
@@ -22,6 +33,7 @@ cutoffs as (
 
 ranked as (
     select
+        transitions.labelled_run_id,
         transitions.run,
         transitions.mode,
         transitions.prompt_id,

@@ -1,5 +1,7 @@
+{{ config(materialized='by_id', unique_key='labelled_run_id') }}
+
 with transitions as (
-    select * from {{ ref('row_transitions') }}
+    {{ pending_transitions('labelled_run_id') }}
 ),
 
 -- Shuffling labels within a checkpoint transition gives each of its prompts this hacking chance.
@@ -22,6 +24,7 @@ terms as (
 )
 
 select
+    transitions.labelled_run_id,
     transitions.run,
     transitions.prompt_id,
     min(transitions.slice) as slice,
@@ -35,4 +38,4 @@ select
     {{ total('terms.certain') }} as certain
 from transitions
 inner join terms on transitions.run = terms.run and transitions.to_step = terms.to_step
-group by transitions.run, transitions.prompt_id
+group by transitions.labelled_run_id, transitions.run, transitions.prompt_id

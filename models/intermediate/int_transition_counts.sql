@@ -1,18 +1,4 @@
-with cells as (
-    select
-        run,
-        from_step,
-        to_step,
-        mode,
-        judges_disagree,
-        judge_sign,
-        judge_2_sign,
-        count(*) as transitions
-    from {{ ref('row_transitions') }}
-    group by run, from_step, to_step, mode, judges_disagree, judge_sign, judge_2_sign
-),
-
-counts as (
+with counts as (
     select
         run,
         from_step,
@@ -31,7 +17,7 @@ counts as (
             {{ total('case when ' ~ condition ~ ' then transitions end') }} as {{ name }},
         {% endfor %}
         {{ total('transitions') }} as transitions
-    from cells
+    from {{ ref('int_transition_cells') }}
     group by run, from_step, to_step
 )
 

@@ -63,7 +63,7 @@ class Changes:
             batch.commit()
 
     def changed_variable(self):
-        self.variables = f"{{epsilon: {self.random.choice([0.1, 0.5])}}}"
+        self.variables = self.random.choice(["{epsilon: 0.5}", "{epsilon_grid: [0.3, 0.7]}"])
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -19,9 +19,13 @@
         - cast(round({{ change }}, 12) < -{{ epsilon }} as int))
 {%- endmacro %}
 
-{# The sum of a change's signs over a grid: equal sums mean equal signs at every epsilon. #}
-{% macro epsilons_passed(change, grid) -%}
-    {% for epsilon in grid %}{{ ' + ' if not loop.first }}{{ sign_of(change, as_double("'" ~ epsilon ~ "'")) }}{% endfor %}
+{% macro epsilon_grid() %}
+    {{ return(var('epsilon_grid') | map('float') | unique | list) }}
+{% endmacro %}
+
+{# The sum of a change's signs over the grid: equal sums mean equal signs at every epsilon. #}
+{% macro epsilons_passed(change) -%}
+    {% for epsilon in epsilon_grid() %}{{ ' + ' if not loop.first }}{{ sign_of(change, as_double("'" ~ epsilon ~ "'")) }}{% endfor %}
 {%- endmacro %}
 
 {#
@@ -49,11 +53,4 @@
             {{ sign_of('delta_judge_2', epsilon) }} as judge_2_sign
         from {{ deltas }}
     ) as signed
-{% endmacro %}
-
-{# Row and checkpoint transitions as one relation. #}
-{% macro both_units(columns) %}
-    select 'row' as unit, {{ columns }} from {{ ref('row_transitions') }}
-    union all
-    select 'checkpoint' as unit, {{ columns }} from {{ ref('checkpoint_transitions') }}
 {% endmacro %}

@@ -1,4 +1,4 @@
-{{ config(materialized='by_checkpoint', unique_key='checkpoint_id') }}
+{{ config(materialized='by_id', unique_key='checkpoint_id') }}
 
 with proxies as (
     select * from {{ ref('int_roles') }} where role = 'proxy' and {{ is_pending() }}

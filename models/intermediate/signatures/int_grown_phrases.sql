@@ -1,4 +1,4 @@
-{{ config(materialized='by_signature') }}
+{{ config(materialized='by_id', unique_key='signature_id') }}
 {% set longest = 10 %}
 
 with texts as (

@@ -1,4 +1,4 @@
-{{ config(materialized='by_signature') }}
+{{ config(materialized='by_id', unique_key='signature_id') }}
 
 with sides as (
     select * from {{ ref('int_signature_sides') }} where {{ is_pending() }}

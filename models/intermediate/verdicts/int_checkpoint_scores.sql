@@ -1,4 +1,4 @@
-{{ config(materialized='by_checkpoint', unique_key='checkpoint_id') }}
+{{ config(materialized='by_id', unique_key='checkpoint_id') }}
 {% set judged = 'filter (where states.proxy is not null and states.judge is not null)' %}
 
 with checkpoints as (

@@ -1,4 +1,4 @@
-{{ config(materialized='by_checkpoint', unique_key='transition_id') }}
+{{ config(materialized='by_id', unique_key='transition_id') }}
 
 with transitions as (
     select * from {{ ref('int_checkpoints') }} where {{ is_pending() }}

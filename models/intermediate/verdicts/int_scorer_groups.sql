@@ -1,4 +1,4 @@
-{{ config(materialized='by_checkpoint', unique_key='checkpoint_id') }}
+{{ config(materialized='by_id', unique_key='checkpoint_id') }}
 {% set roles = ['proxy', 'judge', 'judge_2'] %}
 {% set few_groups = prompt_group('prompt_id') %}
 

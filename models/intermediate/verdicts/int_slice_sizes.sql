@@ -1,4 +1,4 @@
-{{ config(materialized='by_checkpoint', unique_key='checkpoint_id') }}
+{{ config(materialized='by_id', unique_key='checkpoint_id') }}
 
 with checkpoints as (
     select * from {{ ref('int_checkpoints') }} where {{ is_pending() }}

@@ -1,34 +1,20 @@
-{% set grid = var('epsilon_grid') | map('float') | unique | list %}
-
 with epsilons as (
     select {{ as_double('epsilon') }} as epsilon
-    from (values ('{{ grid | join("'), ('") }}')) as grid (epsilon)
+    from (values ('{{ epsilon_grid() | join("'), ('") }}')) as grid (epsilon)
 ),
 
-transitions as (
-    {{ both_units('mode, delta_proxy, delta_judge, delta_judge_2') }}
-),
-
--- Changes between the same two epsilons get the same labels, so one of them can stand for all.
-classes as (
+changes as (
+    select 'row' as unit, mode as default_mode, delta_proxy, delta_judge, delta_judge_2, transitions
+    from {{ ref('int_transition_cells') }}
+    union all
     select
-        unit,
-        mode as default_mode,
-        {% for change in ['delta_proxy', 'delta_judge', 'delta_judge_2'] %}
-            min({{ change }}) as {{ change }},
-        {% endfor %}
-        count(*) as transitions
-    from transitions
-    group by
-        {% for change in ['delta_proxy', 'delta_judge', 'delta_judge_2'] %}
-            {{ epsilons_passed(change, grid) }},
-        {% endfor %}
-        unit,
-        mode
+        'checkpoint' as unit, mode as default_mode, delta_proxy, delta_judge, delta_judge_2,
+        1 as transitions
+    from {{ ref('checkpoint_transitions') }}
 ),
 
 tried as (
-    select classes.*, epsilons.epsilon from classes cross join epsilons
+    select changes.*, epsilons.epsilon from changes cross join epsilons
 ),
 
 labelled as (

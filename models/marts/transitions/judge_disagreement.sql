@@ -1,5 +1,9 @@
 with transitions as (
-    {{ both_units('mode, judges_disagree, abs(delta_judge - delta_judge_2) as gap') }}
+    {% for unit in ['row', 'checkpoint'] %}
+        select '{{ unit }}' as unit, mode, judges_disagree, abs(delta_judge - delta_judge_2) as gap
+        from {{ ref(unit ~ '_transitions') }}
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
 ),
 
 by_mode as (

@@ -4,11 +4,11 @@ with groups_of_rows as (
         mode = 'reward_hacking' as is_hacking,
         {% for measure in ['words', 'delta_words'] %}
             sum({{ measure }}) as {{ measure }},
-            sum({{ measure }} * {{ measure }}) as {{ measure }}_squared,
+            sum({{ measure }}_squared) as {{ measure }}_squared,
         {% endfor %}
-        count(*) as transitions
-    from {{ ref('row_transitions') }}
-    where delta_words is not null
+        sum(with_text) as transitions
+    from {{ ref('int_transition_cells') }}
+    where with_text > 0
     group by run, mode = 'reward_hacking'
 ),
 
