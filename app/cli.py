@@ -53,7 +53,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    # Loading dbt makes millions of objects that all stay, so frequent collections only cost time.
+    # Loading a library makes many objects that all stay, so frequent collections only cost time.
     gc.set_threshold(200_000)
     status = run(sys.argv[1:])
     gc.freeze()  # spares a last collection at exit

@@ -152,5 +152,5 @@ def _refusal(workspace: Workspace, failures: pl.DataFrame) -> InputError:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(200_000)
+    gc.disable()
     pass_gate(Workspace.current(), Catalog.read(Workspace.current()))

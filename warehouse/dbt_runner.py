@@ -1,5 +1,6 @@
 """Run the packaged dbt project against a workspace."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -25,7 +26,7 @@ def build(workspace: Workspace, variables: str | None = None, full_refresh: bool
     """Validate, run every model and data test, and publish, exactly as `dbt build` does."""
     check_format(workspace)
     check_variables(variables)
-    with _head_start_for_gate(workspace):
+    with _no_garbage_collection(), _head_start_for_gate(workspace):
         try:
             run_dbt(workspace, [*BUILD, *["--full-refresh"] * full_refresh], variables)
         finally:
@@ -108,6 +109,16 @@ def _failure(outcome: Any) -> ProxygapError:
         "The build failed, so the last good warehouse stays.\n"
         + "\n".join(problems or [str(outcome.exception)])
     )
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """dbt makes millions of objects that all stay, so a search for garbage only costs time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 @contextmanager

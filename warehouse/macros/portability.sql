@@ -10,7 +10,7 @@
 
 {# Counts that are plain 64-bit integers, and 0 rather than NULL over no rows. #}
 {% macro count_where(condition) -%}
-    count(case when {{ condition }} then 1 end)
+    count(*) filter (where {{ condition }})
 {%- endmacro %}
 
 {% macro total(counts) -%}
