@@ -54,7 +54,6 @@ def validate(rows: pl.DataFrame, rules: list[Rule]) -> Iterator[Finding]:
 @cache
 def _engine() -> tuple[Any, Any]:
     os.environ["GX_ANALYTICS_ENABLED"] = "false"
-    logging.getLogger("great_expectations").setLevel(logging.ERROR)
     # Half of its import time would go to libraries that these suites do not use.
     _import_lazily("scipy.stats")
     spark_is_hidden = sys.modules.setdefault("pyspark", None) is None  # type: ignore[arg-type]
@@ -66,6 +65,8 @@ def _engine() -> tuple[Any, Any]:
     from great_expectations.data_context.types.base import ProgressBarsConfig
     from great_expectations.execution_engine import pandas_execution_engine
 
+    for name in (gx.__name__, ProgressBarsConfig.__module__):  # the second sets its own level
+        logging.getLogger(name).setLevel(logging.ERROR)
     pandas_execution_engine.HASH_THRESHOLD = 0  # files have checksums, so frames need none
 
     context = gx.get_context(mode="ephemeral")

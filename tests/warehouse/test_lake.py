@@ -80,12 +80,12 @@ def test_a_changed_file_replaces_only_its_own_changed_steps(workspace, tmp_path)
     frame.write_parquet(own)
     frame.with_columns(proxy=9.0).write_parquet(other)
     proxygap_cli("import", own, other)
-    frame.filter(step=100).with_columns(proxy=-9.0).write_parquet(own)
+    frame.filter(step=400).with_columns(proxy=-9.0).write_parquet(own)
     result = proxygap_cli("import", own)
     assert "replace" in (result.stdout + result.stderr).lower()
     proxy = live(workspace, SCORES).filter(scorer="proxy")
     assert proxy.height == 2 * frame.height
-    assert set(proxy.filter(step=100)["score"]) == {9, -9}
+    assert set(proxy.filter(step=400)["score"]) == {9, -9}
 
 
 def test_chunk_boundaries_do_not_change_what_counts_as_the_same(workspace, monkeypatch):
