@@ -66,6 +66,7 @@ def build_on_spark(workspace: Workspace, gate: Gate, variables: str | None = Non
 def _session(folder: Path, catalog: Catalog) -> Iterator[Any]:
     """Spark Connect where SPARK_REMOTE is set, else a local Spark. dbt-spark picks it up."""
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+    warnings.filterwarnings("ignore", "Failed to set spark.sql.catalogImplementation")  # dbt asks
     from pyspark.errors import PySparkException
     from pyspark.sql import SparkSession
 
