@@ -70,9 +70,10 @@ class FlatTable:
     def refuse(self, bad: pl.Series, column: str, problem: str) -> NoReturn:
         row = self.rows.filter(bad).row(0, named=True)
         others = f" ({bad.sum() - 1:,} more rows too)" if bad.sum() > 1 else ""
+        cell = "the cell" if row.get(column) in (None, "") else repr(str(row[column])[:60])
         raise InputError(
             f"{row[SOURCE]}, row {row[SOURCE_ROW]}, column {column!r}: "
-            f"{str(row.get(column))[:60]!r} {problem}{others}. Nothing was written."
+            f"{cell} {problem}{others}. Nothing was written."
         )
 
 

@@ -105,6 +105,8 @@ def _failure(outcome: Any) -> ProxygapError:
         for result in outcome.result or []
         if result.status in ("error", "fail")
     ]
+    if any("Out of Memory Error" in problem for problem in problems):
+        problems.append("Give DuckDB more memory, for example with PROXYGAP_MEMORY=8GB.")
     return ProxygapError(
         "The build failed, so the last good warehouse stays.\n"
         + "\n".join(problems or [str(outcome.exception)])

@@ -2,8 +2,8 @@ models:
   - name: int_checkpoints
     description: >
       One row per run and step, in order. Its ids drive the incremental models: `checkpoint_id` and
-      `transition_id` change whenever the data behind them does, and `labelled_transition_id` and
-      `labelled_run_id` also change with the variables that decide labels.
+      `transition_id` change whenever the data behind them does, and `transition_analysis_id` and
+      `run_analysis_id` also change with the variables behind labels and verdicts.
   - name: int_roles
     description: One row per checkpoint, role and the scorer that plays it there.
   - name: int_prompt_states

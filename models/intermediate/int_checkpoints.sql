@@ -1,5 +1,8 @@
 {# An incremental model may depend on these variables alone, and only under an id that holds them. #}
-{% set variables = [var('epsilon'), var('epsilon_grid'), var('examples_per_mode')] %}
+{% set variables = [
+    var('epsilon'), var('epsilon_grid'), var('examples_per_mode'),
+    var('min_drop'), var('alarm_look_cost'), var('alarm_haste_cost'), var('max_jitter'),
+] %}
 {% set variables_id = local_md5(variables | string)[:15] | int(base=16) %}
 
 with parts as (
@@ -28,7 +31,7 @@ checkpoints as (
         steps.run,
         steps.step,
         steps.rollouts,
-        {{ xor('runs.content_id', variables_id) }} as labelled_run_id,
+        {{ xor('runs.content_id', variables_id) }} as run_analysis_id,
         {{ xor('steps.content_id', 'coalesce(whole_run.content_id, 0)') }} as checkpoint_id
     from steps
     inner join runs on steps.run = runs.run
@@ -48,5 +51,5 @@ ordered as (
 select
     *,
     checkpoint_id + previous_id as transition_id,
-    {{ xor('(checkpoint_id + previous_id)', variables_id) }} as labelled_transition_id
+    {{ xor('(checkpoint_id + previous_id)', variables_id) }} as transition_analysis_id
 from ordered

@@ -1,12 +1,12 @@
-{{ config(materialized='by_id', unique_key='labelled_run_id') }}
+{{ config(materialized='by_id', unique_key='run_analysis_id') }}
 
 with pending as (
-    {{ pending_transitions('labelled_run_id') }}
+    {{ pending_transitions('run_analysis_id') }}
 ),
 
 transitions as (
     select
-        labelled_run_id,
+        run_analysis_id,
         run,
         mode,
         prompt_id,
@@ -33,7 +33,7 @@ cutoffs as (
 
 ranked as (
     select
-        transitions.labelled_run_id,
+        transitions.run_analysis_id,
         transitions.run,
         transitions.mode,
         transitions.prompt_id,

@@ -1,7 +1,7 @@
-{{ config(materialized='by_id', unique_key='labelled_run_id') }}
+{{ config(materialized='by_id', unique_key='run_analysis_id') }}
 
 with transitions as (
-    {{ pending_transitions('labelled_run_id') }}
+    {{ pending_transitions('run_analysis_id') }}
 ),
 
 -- Shuffling labels within a checkpoint transition gives each of its prompts this hacking chance.
@@ -24,7 +24,7 @@ terms as (
 )
 
 select
-    transitions.labelled_run_id,
+    transitions.run_analysis_id,
     transitions.run,
     transitions.prompt_id,
     min(transitions.slice) as slice,
@@ -38,4 +38,4 @@ select
     {{ total('terms.certain') }} as certain
 from transitions
 inner join terms on transitions.run = terms.run and transitions.to_step = terms.to_step
-group by transitions.labelled_run_id, transitions.run, transitions.prompt_id
+group by transitions.run_analysis_id, transitions.run, transitions.prompt_id

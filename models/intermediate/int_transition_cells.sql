@@ -1,8 +1,8 @@
-{{ config(materialized='by_id', unique_key='labelled_transition_id') }}
+{{ config(materialized='by_id', unique_key='transition_analysis_id') }}
 {% set changes = ['delta_proxy', 'delta_judge', 'delta_judge_2'] %}
 
 with transitions as (
-    {{ pending_transitions('labelled_transition_id') }}
+    {{ pending_transitions('transition_analysis_id') }}
 )
 
 -- Changes between the same two epsilons get the same labels, so one of them can stand for all.
@@ -15,7 +15,7 @@ select
         sum(case when delta_words is not null then {{ measure }} * {{ measure }} end)
             as {{ measure }}_squared,
     {% endfor %}
-    labelled_transition_id,
+    transition_analysis_id,
     run,
     from_step,
     to_step,
@@ -30,4 +30,4 @@ group by
     {% for change in changes %}
         {{ epsilons_passed(change) }},
     {% endfor %}
-    labelled_transition_id, run, from_step, to_step, mode, judges_disagree, judge_sign, judge_2_sign
+    transition_analysis_id, run, from_step, to_step, mode, judges_disagree, judge_sign, judge_2_sign

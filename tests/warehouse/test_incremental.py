@@ -1,7 +1,9 @@
 """After any sequence of changes, an incremental build equals one from nothing."""
 
 import random
+import re
 import shutil
+from functools import cache
 
 import polars as pl
 import pytest
@@ -12,7 +14,14 @@ from proxygap.warehouse.batch import Batch
 from proxygap.warehouse.catalog import Catalog, Key
 from proxygap.warehouse.scan import scan
 from proxygap.warehouse.tables.runs import ROLLOUTS, SCORES
-from tests.support import assert_same_marts, proxygap_cli, read_marts, simulated, using_workspace
+from tests.support import (
+    ROOT,
+    assert_same_marts,
+    proxygap_cli,
+    read_marts,
+    simulated,
+    using_workspace,
+)
 
 
 class Changes:
@@ -63,7 +72,8 @@ class Changes:
             batch.commit()
 
     def changed_variable(self):
-        self.variables = self.random.choice(["{epsilon: 0.5}", "{epsilon_grid: [0.3, 0.7]}"])
+        choices = ["{epsilon: 0.5}", "{epsilon_grid: [0.3, 0.7]}", "{min_drop: 2}"]
+        self.variables = self.random.choice(choices)
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -90,3 +100,23 @@ def test_incremental_builds_equal_a_build_from_nothing(workspace, tmp_path, seed
         proxygap_cli("build", "--vars", changes.variables)
         assert_same_marts(incremental, read_marts())
     assert incremental["row_transitions"].height > 0
+
+
+def test_every_variable_behind_an_incremental_model_is_in_its_id():
+    """A variable that the id lacks would leave stale rows when it changes."""
+    sources = {path.stem: path.read_text() for path in ROOT.glob("models/**/*.sql")}
+    for path in ROOT.glob("warehouse/macros/*.sql"):
+        sources |= re.findall(r"{% macro (\w+)(.*?)endmacro", path.read_text(), re.DOTALL)
+
+    @cache
+    def variables(name):
+        used = set(re.findall(r"var\('(\w+)'", sources[name]))
+        inputs = set(re.findall(r"(\w+)['(]", sources[name])) & sources.keys()
+        return used.union(*map(variables, inputs - {name, "int_checkpoints"}))
+
+    for name, source in sources.items():
+        # A signature's id stands for the checkpoints that it compares, however they were chosen.
+        if "'by_id'" in source and "signature_id" not in source:
+            allowed = variables("int_checkpoints") if "analysis_id" in source else set()
+            assert variables(name) <= allowed, name
+    assert "min_drop" in variables("int_window_tests")

@@ -3,6 +3,10 @@
     true /* pending */
 {%- endmacro %}
 
+{% macro pending_runs() -%}
+    select distinct run, run_analysis_id from {{ ref('int_checkpoints') }} where {{ is_pending() }}
+{%- endmacro %}
+
 {# The row transitions that are still to compute, with one of their checkpoint's ids. #}
 {% macro pending_transitions(id) -%}
     select checkpoints.{{ id }}, transitions.*

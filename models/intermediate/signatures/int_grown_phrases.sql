@@ -1,4 +1,4 @@
-{{ config(materialized='by_id', unique_key='signature_id') }}
+{{ config(materialized='by_id', unique_key='signature_id', meta={'heavy': true}) }}
 {% set longest = 10 %}
 
 with texts as (

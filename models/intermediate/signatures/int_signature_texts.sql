@@ -1,4 +1,4 @@
-{{ config(materialized='by_id', unique_key='signature_id') }}
+{{ config(materialized='by_id', unique_key='signature_id', meta={'heavy': true}) }}
 
 with sides as (
     select * from {{ ref('int_signature_sides') }} where {{ is_pending() }}

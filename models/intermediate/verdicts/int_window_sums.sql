@@ -1,9 +1,10 @@
-{{ config(materialized='view') }}
+{{ config(materialized='ephemeral') }}
 {% set roles = ['proxy', 'judge', 'judge_2'] %}
 {% set series = roles + ['span'] %}
 
 with changes as (
     select * from {{ ref('int_changes') }}
+    where run in (select pending.run from ({{ pending_runs() }}) as pending)
 ),
 
 prompt_groups as (

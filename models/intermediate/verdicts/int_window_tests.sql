@@ -1,3 +1,4 @@
+{{ config(materialized='by_id', unique_key='run_analysis_id', meta={'heavy': true}) }}
 {% set roles = ['proxy', 'judge', 'judge_2'] %}
 
 with deviates as (
@@ -47,6 +48,7 @@ alarms as (
 )
 
 select
+    run_analysis_id,
     run,
     scope,
     step,
@@ -68,4 +70,5 @@ select
     alarm_bar,
     is_alarm
 from alarms
+inner join ({{ pending_runs() }}) as pending using (run)
 where is_latest or is_alarm or judge_move <> 0 or proxy_move <> 0

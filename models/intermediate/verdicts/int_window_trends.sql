@@ -1,4 +1,4 @@
-{{ config(materialized='view') }}
+{{ config(materialized='ephemeral') }}
 {% set roles = ['proxy', 'judge', 'judge_2'] %}
 {% set peers = "over (partition by run, position, length, scope = '')" %}
 

@@ -2,14 +2,15 @@
     An incremental table whose rows each derive from what one id stands for. `unique_key` names the
     id: `signature_id` of `int_signature_sides`, or one of those in `int_checkpoints`. An id changes
     with everything behind it, so stale rows are the ones whose id is gone. New ones are added a
-    slice at a time, which bounds memory.
+    slice at a time, which bounds memory. A `heavy` model does much work on few rows of a
+    checkpoint, so its slices are smaller.
 #}
 {% materialization by_id, adapter='duckdb' %}
     {% set relation = this.incorporate(type='table') %}
     {% set id = config.require('unique_key') %}
-    {% set model_name, rows, rows_per_slice = (
-        ('int_signature_sides', 'least(rollouts, 200)', 30000) if id == 'signature_id'
-        else ('int_checkpoints', 'rollouts', env_var('SLICE', '500000'))
+    {% set model_name = 'int_signature_sides' if id == 'signature_id' else 'int_checkpoints' %}
+    {% set rows, rows_per_slice = (
+        ('least(rollouts, 200)', 30000) if model.config.meta.get('heavy') else ('rollouts', env_var('SLICE', '500000'))
     ) %}
     {% set current = this.replace_path(identifier=model_name) ~ ' where ' ~ id ~ ' is not null' %}
 
