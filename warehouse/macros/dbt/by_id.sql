@@ -10,7 +10,7 @@
     {% set id = config.require('unique_key') %}
     {% set model_name = 'int_signature_sides' if id == 'signature_id' else 'int_checkpoints' %}
     {% set rows, rows_per_slice = (
-        ('least(rollouts, 200)', 30000) if model.config.meta.get('heavy') else ('rollouts', env_var('SLICE', '500000'))
+        ('least(rollouts, 200)', 30000) if model.config.meta.get('heavy') else ('rollouts', 500000)
     ) %}
     {% set current = this.replace_path(identifier=model_name) ~ ' where ' ~ id ~ ' is not null' %}
 
