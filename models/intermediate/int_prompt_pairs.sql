@@ -4,16 +4,12 @@ with transitions as (
     select * from {{ ref('int_checkpoints') }} where {{ is_pending() }}
 ),
 
-states as (
-    select * from {{ ref('int_prompt_states') }}
-),
-
--- Joining on the run as well lets DuckDB skip the other runs' rows.
+-- Joining on the run as well lets DuckDB skip the other runs' rows. A shared CTE would read all.
 earlier as (
     select
         transitions.transition_id,
         states.*
-    from states
+    from {{ ref('int_prompt_states') }} as states
     inner join transitions
         on states.run = transitions.run and states.step = transitions.previous_step
 ),
@@ -22,7 +18,7 @@ later as (
     select
         transitions.transition_id,
         states.*
-    from states
+    from {{ ref('int_prompt_states') }} as states
     inner join transitions on states.run = transitions.run and states.step = transitions.step
 )
 

@@ -2,13 +2,18 @@
 
 with checkpoints as (
     select * from {{ ref('int_checkpoints') }} where {{ is_pending() }}
+),
+
+sizes as (
+    select run, step, slice, count(*) as prompts
+    from ({{ at_checkpoints(ref('int_prompt_states'), 'checkpoints') }}) as states
+    group by run, step, slice
 )
 
 select
     checkpoints.checkpoint_id,
-    checkpoints.run,
-    states.slice,
-    count(*) as prompts
-from {{ ref('int_prompt_states') }} as states
-inner join checkpoints on states.run = checkpoints.run and states.step = checkpoints.step
-group by checkpoints.checkpoint_id, checkpoints.run, states.slice
+    sizes.run,
+    sizes.slice,
+    sizes.prompts
+from sizes
+inner join checkpoints on sizes.run = checkpoints.run and sizes.step = checkpoints.step
