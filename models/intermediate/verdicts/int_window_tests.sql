@@ -40,11 +40,18 @@ tests as (
     from together
 ),
 
+pending as (
+    {{ pending_runs() }}
+),
+
 alarms as (
     select
-        *,
-        coalesce(alarm_z > alarm_bar and -judge_change > min_drop, false) as is_alarm
+        tests.*,
+        pending.run_analysis_id,
+        coalesce(tests.alarm_z > tests.alarm_bar and -tests.judge_change > tests.min_drop, false)
+            as is_alarm
     from tests
+    inner join pending on tests.run = pending.run
 )
 
 select
@@ -70,5 +77,4 @@ select
     alarm_bar,
     is_alarm
 from alarms
-inner join ({{ pending_runs() }}) as pending using (run)
 where is_latest or is_alarm or judge_move <> 0 or proxy_move <> 0
