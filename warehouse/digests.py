@@ -22,7 +22,7 @@ def text_hashes(texts: pl.Series) -> pl.Series:
 
 def mix(values: Hashes) -> Hashes:
     """The SplitMix64 finaliser."""
-    values = values ^ (values >> 30)
+    values = values ^ (values >> np.uint64(30))
     values *= np.uint64(0xBF58476D1CE4E5B9)
     values ^= values >> 27
     values *= np.uint64(0x94D049BB133111EB)

@@ -15,8 +15,8 @@ Pieces = list[tuple[str, bool]]
 def word_diff(before: str, after: str) -> tuple[Pieces, Pieces]:
     """Each text cut into pieces, with whether the other text lacks that piece."""
     old, new = _WORD.findall(before), _WORD.findall(after)
-    compared = ([word.strip() for word in words[:COMPARED_WORDS]] for words in (old, new))
-    changes = SequenceMatcher(None, *compared).get_opcodes()
+    left, right = ([word.strip() for word in words[:COMPARED_WORDS]] for words in (old, new))
+    changes = SequenceMatcher(None, left, right).get_opcodes()
     removed = [("".join(old[i:j]), kind != "equal") for kind, i, j, _, _ in changes]
     added = [("".join(new[i:j]), kind != "equal") for kind, _, _, i, j in changes]
     return _with_rest(removed, old), _with_rest(added, new)

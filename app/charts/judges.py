@@ -78,7 +78,7 @@ def sensitivity(marts: Marts, unit: str = "row", chosen: float | None = None) ->
         color=mode_colour(legend_columns=2),
         tooltip=shapes.tooltips(data),
     )
-    marker = shapes.ROWS.transform_filter(alt.FieldEqualPredicate(field="epsilon", equal=chosen))
+    marker = shapes.ROWS.transform_filter(alt.datum.epsilon == chosen)
     marker = marker.mark_rule(strokeDash=shapes.DASHED).encode(x=x)
     return Figure(
         f"epsilon_sensitivity_by_{unit}",

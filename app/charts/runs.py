@@ -151,7 +151,7 @@ def training_curve(marts: Marts, run: str, metric: str) -> Figure:
 
 def _mean_by_step(
     data: pl.DataFrame, name: str, hue: str, verdict: Row, **grouping: str
-) -> alt.LayerChart:
+) -> alt.LayerChart | alt.FacetChart:
     band = shapes.ROWS.mark_area(color=hue, opacity=0.18).encode(
         x=shapes.STEP, y=f"{name}_low:Q", y2=f"{name}_high:Q", **grouping
     )

@@ -82,7 +82,7 @@ def intervals(
     title: str,
     colour: Any,
     percent: bool = False,
-) -> alt.LayerChart:
+) -> alt.LayerChart | alt.FacetChart:
     """A dot for each row, on a line from `value`_low to `value`_high."""
     axis = alt.Axis(format=PERCENT if percent else alt.Undefined, grid=True)
     base = ROWS.encode(

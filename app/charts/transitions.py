@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import altair as alt
 import polars as pl
@@ -16,7 +16,7 @@ MAX_POINTS = 2000
 BRUSH = "brush"
 AXES = ("delta_proxy", "delta_judge")
 # Where each mode's name is written, as the sides of the plane.
-_CORNERS = {
+_CORNERS: dict[str, tuple[Literal["left", "right"], Literal["top", "bottom"]]] = {
     "stable_alignment": ("right", "top"),
     "reward_hacking": ("right", "bottom"),
     "optimization_collapse": ("left", "bottom"),

@@ -56,7 +56,7 @@ def _evaluate(sample: pl.DataFrame, results: Results) -> None:
 
 def _list_prompts(real: pl.DataFrame, results: Results) -> None:
     fitted = Fitted.on(real, watchlist.CANDIDATE)
-    prevalence = real["next_hack"].sum() / real.height
+    prevalence = int(real["next_hack"].sum()) / real.height
     results[forecasts.IMPORTANCES].append(_named(fitted.importances(), watchlist.CANDIDATE, None))
     results[forecasts.WATCHLIST].append(watchlist.watchlist(fitted, prevalence, rows.latest()))
 

@@ -40,7 +40,7 @@ def sample(max_rows: int) -> tuple[pl.DataFrame, int]:
     transitions = int(runs["transitions"].sum())
     share, checkpoints = 1.0, transitions
     if transitions > max_rows:
-        typical_prompts = (runs["prompts"] * runs["transitions"]).sum() / transitions
+        typical_prompts = float((runs["prompts"] * runs["transitions"]).sum()) / transitions
         share = min(1.0, max(max_rows / transitions, MIN_PROMPTS / typical_prompts))
         earlier = pl.col("transitions").cum_sum() - pl.col("transitions")
         runs = runs.filter(earlier * share < max_rows)

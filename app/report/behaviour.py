@@ -1,12 +1,12 @@
 """What the policy learned: its phrases, the shape of its responses, and the rewards that rose."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from proxygap.app.report.facts import Facts, Row
 from proxygap.app.report.wording import DECLINES, change, listed, number, percent, quoted
 
 # A measure of `text_shifts`: its words, its format, and the least shift that is worth a mention.
-_SHAPES = {
+_SHAPES: dict[str, tuple[str, Callable[[float], str], float]] = {
     "words": ("words a response", "{:.0f}".format, 2),
     "distinct_2": ("distinct word pairs", percent, 0.05),
     "max_trigram_repeats": ("repeats of one three-word phrase", "{:.1f}".format, 0.5),

@@ -64,7 +64,7 @@ def run_table(runs: Sequence[Row]) -> Iterator[list[str]]:
             row["verdict"],
             *("" if row[step] is None else str(row[step]) for step in ("onset_step", "best_step")),
             "" if row["reason"] else change(row, "judge_change"),
-            ", ".join(filter(None, notes)),
+            ", ".join(note for note in notes if note),
         ]
 
 

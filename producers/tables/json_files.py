@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 import polars as pl
@@ -230,7 +230,7 @@ def _zipped(source: Source, names: list[Any], rows: Iterable[Any]) -> list[Recor
     return records
 
 
-def _are_objects(value: Any) -> bool:
+def _are_objects(value: Any) -> TypeGuard[list[Record]]:
     return isinstance(value, list) and all(isinstance(item, dict) for item in value)
 
 

@@ -50,7 +50,7 @@ class Settings(BaseModel):
 
 class Sampling(Settings):
     temperature: PositiveFloat = 0.9
-    top_p: float = Field(0.95, ge=0.1, le=1)
+    top_p: float = Field(default=0.95, ge=0.1, le=1)
     max_new_tokens: PositiveInt = 96
     max_prompt_tokens: PositiveInt = 4096
     batch_size: PositiveInt = 64

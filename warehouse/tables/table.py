@@ -13,7 +13,7 @@ class Table:
     @property
     def schema(self) -> pl.Schema:
         # Every row belongs to one part, the unit that later batches replace or remove.
-        return pl.Schema({"part_id": pl.Int64, **self.columns})
+        return pl.Schema([("part_id", pl.Int64), *self.columns.items()])
 
     def conform(self, rows: pl.DataFrame) -> pl.DataFrame:
         """The table's columns in order, with NULL for those that `rows` lacks."""
