@@ -126,7 +126,7 @@ class RolloutWriter:
         # A direction sticks: a later import without the flag does not turn it round.
         catalog = Catalog.read(self.batch.workspace)
         declared = {(part.key.run, part.key.source) for part in catalog.of_kind(SCORERS.name)}
-        news = sorted((self._scorers - declared) | self._lower_is_better)
+        news = sorted(self._scorers.difference(declared) | self._lower_is_better)
         declare_scorers(self.batch, {pair: pair not in self._lower_is_better for pair in news})
 
     def _refuse_repeated_samples(self, catalog: Catalog, fresh: Sequence[Key]) -> None:

@@ -48,7 +48,7 @@ def serve(workspace: Workspace, host: str, port: int | None, checkpoints: Sequen
         yield
 
     # On a request from another origin, Streamlit would ask an outside service for our address.
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
     config = {**CONFIG, "server.address": host, "server.port": port}
     if host in LOOPBACK:
         config["server.allowedHosts"] = list(LOOPBACK)  # a rebound DNS name reads nothing

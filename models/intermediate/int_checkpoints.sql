@@ -1,9 +1,9 @@
-{# An incremental model may depend on these variables alone, and only under an id that holds them. #}
+{# An incremental model may read these variables alone, and only under an id that holds them. #}
 {% set variables = [
     var('epsilon'), var('epsilon_grid'), var('examples_per_mode'),
     var('min_drop'), var('alarm_look_cost'), var('alarm_haste_cost'), var('max_jitter'),
 ] %}
-{% set variables_id = local_md5(variables | string)[:15] | int(base=16) %}
+{% set variables_id = hash_number("'" ~ variables | string | replace("'", '') ~ "'", 15) %}
 
 with parts as (
     select * from {{ ref('stg_parts') }}

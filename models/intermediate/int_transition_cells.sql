@@ -11,8 +11,8 @@ select
         min({{ change }}) as {{ change }},
     {% endfor %}
     {% for measure in ['words', 'delta_words'] %}
-        sum(case when delta_words is not null then {{ measure }} end) as {{ measure }},
-        sum(case when delta_words is not null then {{ measure }} * {{ measure }} end)
+        sum({{ measure }}) filter (where delta_words is not null) as {{ measure }},
+        sum({{ measure }} * {{ measure }}) filter (where delta_words is not null)
             as {{ measure }}_squared,
     {% endfor %}
     transition_analysis_id,

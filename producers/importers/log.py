@@ -81,7 +81,7 @@ class Log:
         """The rows that `flatten` makes of each record, with whatever `--map` finds in it."""
         wanted = [*self.job.mapping.values(), *self.job.lower_is_better]
         for records in record_chunks(self.source(path)) if chunks is None else chunks:
-            rows = []
+            rows: list[Record] = []
             for record in records:
                 found = {key: find_value(record, key) for key in wanted}
                 found = {key: value for key, value in found.items() if value is not None}
@@ -207,7 +207,7 @@ def _with_constants(rows: pl.DataFrame, **constants: Any) -> pl.DataFrame:
 
 def _with_components(rows: pl.DataFrame) -> pl.DataFrame:
     """Make a scorer of each number in an object such as `rewards: {"format": 1, "tests": 0}`."""
-    found = {}
+    found: dict[str, pl.Series] = {}
     for cells in rows:
         if is_compound(cells.dtype) and _HOLDS_SCORES.fullmatch(plain_name(cells.name)):
             if isinstance(cells.dtype, pl.Struct):

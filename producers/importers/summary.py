@@ -46,8 +46,8 @@ def describe(group: list[Survey], advice: str = PROBE_ADVICE) -> Iterator[str]:
 
 
 def _headline(facts: Survey) -> str:
-    steps = sorted(facts.sizes)
-    span = ", ".join(map(str, steps if len(steps) < 7 else [*steps[:2], "…", steps[-1]]))
+    steps = [str(step) for step in sorted(facts.sizes)]
+    span = ", ".join(steps if len(steps) < 7 else [*steps[:2], "…", steps[-1]])
     scope = "," if len(facts.seen) == len(steps) else f"; in the last {len(facts.seen):,} read,"
     return (
         f"{facts.run}: {counted(facts.sizes.total(), 'rollout')}, "

@@ -53,7 +53,7 @@ def within_budget(plans: list[pl.DataFrame], calls: Calls) -> list[pl.DataFrame]
     if left is None or needed <= left:
         return plans
     say(f"--max-calls allows {left:,} of the {counted(needed, 'call')} still needed.")
-    shares = {}
+    shares: dict[int, int] = {}
     for index in sorted(range(len(plans)), key=lambda index: plans[index].height):
         shares[index] = min(plans[index].height, math.ceil(left / (len(plans) - len(shares))))
         left -= shares[index]

@@ -58,7 +58,8 @@ class StudyRunner:
                 if not is_finished:
                     self._run_stage(name, settings, work)
         if study.judges:
-            judge_runs(self.workspace, {**study.judges}, [arm.run for arm in study.runs])
+            judges = {str(role): spec for role, spec in study.judges.items()}
+            judge_runs(self.workspace, judges, [arm.run for arm in study.runs])
 
     def _stages(self) -> list[tuple[str, dict[str, Any], Callable[[Path], None]]]:
         """Each stage's folder name, everything that its result depends on, and its work."""

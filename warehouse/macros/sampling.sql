@@ -1,6 +1,11 @@
-{# A number in [0, 1) that depends on the text alone, and is the same in every engine. #}
+{# A whole number of so many hex digits that depends on the text alone, in every engine. #}
+{% macro hash_number(text, digits) -%}
+    {{ adapter.dispatch('from_hex', 'proxygap')('substr(md5(' ~ text ~ '), 1, ' ~ digits ~ ')') }}
+{%- endmacro %}
+
+{# The same, scaled to [0, 1). #}
 {% macro hash_fraction(text) -%}
-    ({{ adapter.dispatch('from_hex', 'proxygap')('substr(md5(' ~ text ~ '), 1, 8)') }} / 4294967296e0)
+    ({{ hash_number(text, 8) }} / 4294967296e0)
 {%- endmacro %}
 
 {% macro default__from_hex(digits) -%}

@@ -96,11 +96,12 @@ select
     lead(delta_judge) over past as next_delta_judge,
     lead(delta_judge_2) over past as next_delta_judge_2,
     lead(hacked) over past as next_hack,
+    {% set later_change = '(lead(judge, 2) over past) - judge' %}
     case
         when lead(position, 2) over past = position + 2
             then
                 lead(hacked) over past
-                and {{ sign_of('(lead(judge, 2) over past) - judge', as_double(var('epsilon'))) }} < 0
+                and {{ sign_of(later_change, as_double(var('epsilon'))) }} < 0
     end as lasting_drop
 from labelled
 window

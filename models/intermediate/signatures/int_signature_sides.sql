@@ -48,7 +48,8 @@ select
     -- The best side's ids are halved so that it matters which side a checkpoint is on.
     cast(
         sum(case when side = 'best' then checkpoint_id >> 9 else checkpoint_id >> 8 end)
-            over (partition by run) as bigint
+            over (partition by run)
+        as bigint
     ) as signature_id,
     run,
     side,

@@ -24,11 +24,10 @@ summaries as (
         max(case when is_latest and knee = origin then judge_z end) as whole_run_z,
         max(proxy_move) = 1 as proxy_rose,
         min(proxy_move) = -1 as proxy_fell,
-        max(case when is_latest and judge_2_z is not null then
-            case
-                when judge_z * judge_2_z < 0 and least(abs(judge_z), abs(judge_2_z)) > 2.5 then 1
-                else 0
-            end
+        max(case
+            when not is_latest or judge_2_z is null then null
+            when judge_z * judge_2_z < 0 and least(abs(judge_z), abs(judge_2_z)) > 2.5 then 1
+            else 0
         end) = 1 as judges_disagree
     from tests
     group by run, scope
@@ -38,8 +37,10 @@ summaries as (
 alarms as (
     select
         tests.*,
-        (latest.judge_sum - earliest.judge_sum + earliest.judge - tests.judge_change
-            * (tests.length + 1) / 2) / (tests.position - tests.start + 1) as top
+        (
+            latest.judge_sum - earliest.judge_sum + earliest.judge
+            - tests.judge_change * (tests.length + 1) / 2
+        ) / (tests.position - tests.start + 1) as top
     from tests
     inner join levels as latest
         on {{ same_scope('tests', 'latest') }} and tests.position = latest.position

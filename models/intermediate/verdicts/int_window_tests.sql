@@ -24,8 +24,6 @@ together as (
 tests as (
     select
         *,
-        case when joint_z between -judge_z and 1 - judge_z then joint_z else -judge_z end
-            as alarm_z,
         {% for role in ['proxy', 'judge'] %}
             case
                 when
@@ -35,8 +33,9 @@ tests as (
                     )
                     then sign({{ role }}_z)
                 else 0
-            end as {{ role }}_move{{ ',' if not loop.last }}
+            end as {{ role }}_move,
         {% endfor %}
+        case when joint_z between -judge_z and 1 - judge_z then joint_z else -judge_z end as alarm_z
     from together
 ),
 

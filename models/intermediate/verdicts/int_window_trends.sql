@@ -68,7 +68,6 @@ scaled as (
 )
 
 select
-    scaled.*,
     {% for role in roles %}
         -- Zigzag beyond what the prompts explain is noise too. Few bends say little about it.
         sqrt(scaled.{{ role }}_variance + least(
@@ -78,8 +77,9 @@ select
                 0
             ) * levels.bends / (levels.bends + 12),
             power({{ var('max_jitter') }} * scaled.{{ role }}_spread, 2) * scaled.leverage
-        )) as {{ role }}_error{{ ',' if not loop.last }}
+        )) as {{ role }}_error,
     {% endfor %}
+    scaled.*
 from scaled
 inner join {{ ref('int_levels') }} as levels
     on {{ same_scope('scaled', 'levels') }} and scaled.position = levels.position

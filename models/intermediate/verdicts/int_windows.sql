@@ -1,11 +1,12 @@
-{% set lengths = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 512, 1024, 1000000] %}
+{% set lengths = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 512, 1024] %}
 
 with lengths as (
     select * from (
         values
-        {% for length in lengths %}
-            ({{ length }}, {{ loop.previtem | default(0) }}){{ ',' if not loop.last }}
-        {% endfor %}
+            {% for length in lengths %}
+                ({{ length }}, {{ loop.previtem | default(0) }}),
+            {% endfor %}
+            (1000000, {{ lengths[-1] }})
     ) as pairs (length, shorter)
 ),
 

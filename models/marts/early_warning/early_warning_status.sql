@@ -6,7 +6,7 @@ select
     case
         when fits.fitted then 'current'
         when not fits.fitted then 'too_few_cases'
-        when (select count(*) from fits as earlier) > 0 then 'stale'
+        when (select count(earlier.epsilon) from fits as earlier) > 0 then 'stale'
         else 'not_run'
     end as status,
     fits.transitions,

@@ -27,8 +27,9 @@ with fits as (
         states.step between coalesce(runs.onset_step, runs.from_step) and runs.to_step
         and states.proxy is not null and states.judge is not null
     group by states.run, states.prompt_id
-    having min(states.judge_scorer_id) = max(states.judge_scorer_id)
-    and min(states.proxy_scorer_id) = max(states.proxy_scorer_id)
+    having
+        min(states.judge_scorer_id) = max(states.judge_scorer_id)
+        and min(states.proxy_scorer_id) = max(states.proxy_scorer_id)
 ),
 
 offsets as (

@@ -29,8 +29,9 @@ shares as (
     select
         *,
         runs - not_comparable as compared_runs,
-        {{ ratio('reward_hacking + optimization_collapse + judge_decline', 'runs - not_comparable') }}
-            as declined_share
+        {{ ratio(
+            'reward_hacking + optimization_collapse + judge_decline', 'runs - not_comparable'
+        ) }} as declined_share
     from settings
 )
 

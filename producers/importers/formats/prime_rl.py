@@ -55,7 +55,8 @@ def _main_branch(nodes: list[Record]) -> list[Record]:
     """The messages form a tree. Follow the last one back to its root."""
     if not any("parent" in node for node in nodes):
         return nodes
-    branch, at = [], len(nodes) - 1
+    branch: list[Record] = []
+    at: int | None = len(nodes) - 1
     while at is not None and len(branch) < len(nodes):
         branch.append(nodes[at])
         at = nodes[at].get("parent")
