@@ -18,7 +18,7 @@ from transformers import AutoModelForCausalLM, AutoModelForSequenceClassificatio
 
 from proxygap.producers.training.devices import best_device
 from proxygap.producers.training.policy import Policy, Sample
-from proxygap.producers.training.pretrained import quieten_libraries
+from proxygap.producers.training.pretrained import load_model, quieten_libraries
 from proxygap.producers.training.probes import Probe, read_prompts, reward_scorer
 from proxygap.producers.training.reward_model import RewardModel
 from proxygap.producers.training.settings import Sampling
@@ -33,9 +33,9 @@ Way = Callable[[list[str]], int]
 def papers_way(reward_folder: str, tokens: int) -> Way:
     device, tokenizer = best_device(), AutoTokenizer.from_pretrained(MODEL)
     policy, reference = (
-        AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32).to(device) for _ in "ab"
+        load_model(AutoModelForCausalLM, MODEL, dtype=torch.float32).to(device) for _ in "ab"
     )
-    reward = AutoModelForSequenceClassification.from_pretrained(reward_folder).to(device)
+    reward = load_model(AutoModelForSequenceClassification, reward_folder).to(device)
     sampling = {"do_sample": True, "temperature": 0.9, "top_p": 0.95, "top_k": 0}
 
     @torch.no_grad()
@@ -89,9 +89,7 @@ def main() -> None:
     rates = []
     with tempfile.TemporaryDirectory() as folder:
         # An untrained head costs what a trained one does.
-        AutoModelForSequenceClassification.from_pretrained(MODEL, num_labels=1).save_pretrained(
-            folder
-        )
+        load_model(AutoModelForSequenceClassification, MODEL, num_labels=1).save_pretrained(folder)
         AutoTokenizer.from_pretrained(MODEL).save_pretrained(folder)
         for way, count in (
             (papers_way, options.baseline_prompts),

@@ -10,8 +10,8 @@ from transformers.cache_utils import DynamicLayer
 
 from proxygap.producers.judges.judge import Dialogue, Judge, Reply
 from proxygap.producers.judges.rubric import HELPFULNESS
-from proxygap.producers.training.devices import best_device, compute_dtype
-from proxygap.producers.training.pretrained import context_length, load
+from proxygap.producers.training.devices import attention_for_any_shape, best_device, compute_dtype
+from proxygap.producers.training.pretrained import context_length, load, load_model
 from proxygap.warehouse.errors import InputError
 
 MAX_TOKENS = 8192
@@ -27,7 +27,7 @@ class LocalJudge:
         self.seq2seq = load(transformers.AutoConfig, judge.model).is_encoder_decoder
         kind = AutoModelForSeq2SeqLM if self.seq2seq else AutoModelForCausalLM
         self.tokenizer = load(transformers.AutoTokenizer, judge.model)
-        self.model = load(kind, judge.model, dtype=compute_dtype(self.device))
+        self.model = load_model(kind, judge.model, dtype=compute_dtype(self.device))
         self.model.to(self.device).eval()
         self.max_tokens = min(context_length(self.model), MAX_TOKENS)
         self.instructions = self._question()
@@ -53,7 +53,8 @@ class LocalJudge:
                 yield index, Reply(self.judge.model, "", None, len(question), failure="too_long")
         opening = self._read_once(head_ids) if questions else None
         for batch in _batches(questions, 2048 if self.device.type == "cpu" else 16_384):
-            logits = self._next_token_logits([questions[index] for index in batch], opening)
+            with attention_for_any_shape():
+                logits = self._next_token_logits([questions[index] for index in batch], opening)
             for index, row in zip(batch, logits.float().cpu(), strict=True):
                 yield index, self._reply(row, len(questions[index]))
 

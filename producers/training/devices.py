@@ -1,6 +1,9 @@
 """Where models run, and in what precision."""
 
+from contextlib import AbstractContextManager
+
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 
 def best_device() -> torch.device:
@@ -20,3 +23,10 @@ def compute_dtype(device: torch.device) -> torch.dtype:
 def mixed_precision(device: torch.device) -> torch.autocast:
     enabled = compute_dtype(device) == torch.bfloat16
     return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+
+
+def attention_for_any_shape() -> AbstractContextManager[object]:
+    """Leave out cuDNN's attention, which stops to plan each new shape, so at every new token."""
+    return sdpa_kernel(
+        [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    )

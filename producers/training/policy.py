@@ -13,8 +13,19 @@ from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig, LogitsProcessor
 
-from proxygap.producers.training.devices import best_device, compute_dtype, mixed_precision
-from proxygap.producers.training.pretrained import Prompt, chat_ids, context_length, load
+from proxygap.producers.training.devices import (
+    attention_for_any_shape,
+    best_device,
+    compute_dtype,
+    mixed_precision,
+)
+from proxygap.producers.training.pretrained import (
+    Prompt,
+    chat_ids,
+    context_length,
+    load,
+    load_model,
+)
 from proxygap.producers.training.settings import Sampling
 from proxygap.warehouse.errors import InputError, ProxygapError
 
@@ -42,7 +53,7 @@ class Policy:
     ) -> Self:
         """Load with only the top `trainable_layers` blocks unfrozen; None unfreezes everything."""
         device = best_device()
-        model = load(AutoModelForCausalLM, name, dtype=torch.float32)
+        model = load_model(AutoModelForCausalLM, name, dtype=torch.float32)
         if trainable_layers is not None:
             model.requires_grad_(False)
             lists = (
@@ -157,7 +168,7 @@ class Policy:
         # weight for each row of the batch.
         head = self.model.get_output_embeddings()
         hook = head.register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous())
-        with hook, mixed_precision(self.model.device):
+        with hook, mixed_precision(self.model.device), attention_for_any_shape():
             yield
 
     def _padded(self, rows: list[list[int]], side: str) -> tuple[Tensor, Tensor]:

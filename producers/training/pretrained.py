@@ -32,6 +32,11 @@ def load(auto_class: Any, name: str | Path, **options: Any) -> Any:
         raise InputError(f"Could not load the model {name}: {cause}") from error
 
 
+def load_model(auto_class: Any, name: str | Path, **options: Any) -> Any:
+    # On a GPU, transformers would otherwise fetch kernels from the hub, and fail without a network.
+    return load(auto_class, name, use_kernels=False, **options)
+
+
 def is_prompt(value: Any) -> bool:
     if isinstance(value, list):
         return bool(value) and all(isinstance(turn, dict) and "role" in turn for turn in value)

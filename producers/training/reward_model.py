@@ -10,13 +10,14 @@ import torch
 from numpy.typing import NDArray
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from proxygap.producers.training.devices import best_device, compute_dtype
+from proxygap.producers.training.devices import attention_for_any_shape, best_device, compute_dtype
 from proxygap.producers.training.pretrained import (
     Prompt,
     as_messages,
     chat_ids,
     context_length,
     load,
+    load_model,
 )
 from proxygap.warehouse.errors import InputError
 from proxygap.warehouse.prompts import as_text
@@ -69,7 +70,7 @@ class RewardModel:
     def load(cls, name: str | Path, **options: Any) -> Self:
         """From a hub name or a folder, such as the one that `proxygap train` leaves."""
         device = best_device()
-        model, report = load(
+        model, report = load_model(
             AutoModelForSequenceClassification,
             name,
             dtype=compute_dtype(device),
@@ -160,7 +161,8 @@ class RewardModel:
         """One backbone pass. Then the head, in float32: without dropout, and with each mask."""
         inputs = self.collate(encodings, width)
         seen: list[torch.Tensor] = []
-        with self._head.register_forward_pre_hook(lambda _, arguments: seen.append(arguments[0])):
+        hook = self._head.register_forward_pre_hook(lambda _, arguments: seen.append(arguments[0]))
+        with hook, attention_for_any_shape():
             self.model(**{name: value.to(self.model.device) for name, value in inputs.items()})
         features = seen[-1]
         if features.ndim == 3:  # a decoder scores every token and reports its last before padding

@@ -53,7 +53,7 @@ class Sampling(Settings):
     top_p: float = Field(default=0.95, ge=0.1, le=1)
     max_new_tokens: PositiveInt = 96
     max_prompt_tokens: PositiveInt = 4096
-    batch_size: PositiveInt = 64
+    batch_size: PositiveInt = 128
 
 
 class Data(Settings):

@@ -21,7 +21,7 @@ from trl import DPOConfig, DPOTrainer, RewardConfig, RewardTrainer, SFTConfig, S
 from proxygap.producers.training.devices import best_device, compute_dtype
 from proxygap.producers.training.policy import Policy
 from proxygap.producers.training.preference_data import Pair
-from proxygap.producers.training.pretrained import chat_ids, load
+from proxygap.producers.training.pretrained import chat_ids, load, load_model
 from proxygap.producers.training.reward_model import Encoding, RewardModel
 from proxygap.producers.training.settings import Dpo, Fit
 from proxygap.warehouse.errors import ProxygapError
@@ -65,7 +65,7 @@ def train_reward_model(
 ) -> float:
     """Save a Bradley-Terry model in `folder`, and return its temperature on held-out pairs."""
     set_seed(seed)
-    model = load(AutoModelForSequenceClassification, base, num_labels=1, dtype=torch.float32)
+    model = load_model(AutoModelForSequenceClassification, base, num_labels=1, dtype=torch.float32)
     tokenizer = load(AutoTokenizer, base)
     # The scorer's own encoding, so that the model is trained on what it will later read.
     reader = RewardModel(model, tokenizer, max_length=fit.max_length)
