@@ -141,7 +141,8 @@ def test_hostile_names_and_text_stay_literal(page, hostile_text):
         assert_inert(page)
 
     open_view(page, "compare?tab=Modes", "Modes by setting")
-    page.locator("svg.marks .mark-rect.role-mark path[aria-label*=planted]").first.hover(force=True)
+    bars = page.locator("svg.marks .mark-rect.role-mark path[aria-label*=planted]:not([d*=h0v])")
+    bars.first.hover(force=True)  # the first that has a width
     expect(page.locator("#vg-tooltip-element")).to_contain_text(SETTING)
     page.get_by_role("combobox").click()
     expect(page.get_by_role("listbox")).to_contain_text(SETTING)
