@@ -57,11 +57,13 @@ def check_variables(variables: str | None) -> None:
 def _are_amounts(value: Any) -> bool:
     try:  # YAML reads 1e-3 as text
         amounts = [float(item) for item in (value if isinstance(value, list) else [value])]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return bool(amounts) and all(amount >= 0 for amount in amounts)
 
 
+# dbt would load any .env file in or above the current folder, though it is meant for another tool.
+@patch.dict(os.environ, PYTHON_DOTENV_DISABLED="1")
 def run_dbt(workspace: Workspace, arguments: Sequence[str], variables: str | None) -> Any:
     """Run one dbt command, close its database, and return its results."""
     manifest = None

@@ -120,3 +120,11 @@ def test_direction_roles_and_swapped_scorers():
     ]
     swaps = "select run, to_step from prompt_matching where judge_changed_prompts > 0"
     assert proxygap.query(swaps).rows() == [("swapped", 2)]
+
+
+def test_a_dotenv_file_for_another_tool_does_not_reach_the_build(tmp_path, monkeypatch):
+    (tmp_path / ".env").write_text("DBT_TARGET=production\nDBT_ENGINE_TARGET=production\n")
+    monkeypatch.chdir(tmp_path)
+    proxygap.log(simulated())
+    proxygap_cli("build")
+    assert proxygap.query("select count(*) from run_verdicts").item() == 1
