@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --system-certs --compile-bytecode --python $(BIN)/python
 
@@ -27,8 +27,6 @@ $(BIN)/uv:
 	$(INSTALL) --editable .
 	touch $@
 
-# torch goes through pip, whose settings may point at a CPU build that is gigabytes smaller.
 .venv/dev: pyproject.toml | $(BIN)/uv
-	$(BIN)/pip install --quiet --no-compile torch==2.13.0
 	$(INSTALL) --editable '.[dev]'
 	touch $@ .venv/core

@@ -1,6 +1,6 @@
 name: proxygap
 profile: proxygap
-require-dbt-version: ">=1.11.0"
+require-dbt-version: ">=1.12.0"
 
 model-paths: [models]
 macro-paths: [warehouse/macros]

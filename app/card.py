@@ -12,7 +12,7 @@ from rich.text import Text
 
 from proxygap.warehouse.terminal import inert
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 METRICS = {
     "pairwise_accuracy": "Pairwise accuracy",

@@ -45,7 +45,7 @@ def judge_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def rubric_and_calls(
     rubric: str | None, rubric_file: Path | None, scale: tuple[float, float], **calls: Any
-) -> "tuple[Rubric, Calls]":
+) -> tuple[Rubric, Calls]:
     from proxygap.producers.judges import Calls, Rubric
 
     if rubric_file:

@@ -27,7 +27,7 @@ MODEL = "openai-community/gpt2"
 PROMPTS = Path(__file__).parents[1] / "docs" / "studies" / "probe_prompts.csv"
 
 # Probes some prompts, and returns how many tokens it generated.
-Way = Callable[[list[str]], int]
+type Way = Callable[[list[str]], int]
 
 
 def papers_way(reward_folder: str, tokens: int) -> Way:

@@ -15,7 +15,7 @@ from proxygap.producers.text_features import text_features
 from proxygap.warehouse.digests import Hashes, mix, row_digests, text_hashes
 
 CHUNK_BYTES = 24 << 20
-WORKERS = min(os.cpu_count() or 1, 4)
+WORKERS = min(os.process_cpu_count() or 1, 4)
 
 
 class Chunk(NamedTuple):

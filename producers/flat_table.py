@@ -228,7 +228,7 @@ def _texts(table: FlatTable, name: str, speaker: str) -> tuple[pl.Series, pl.Ser
             turns = _messages(encoded)
             readable[encoded] = as_text(turns, speaker)
             stored[encoded] = json_text(turns)
-        except (ValueError, AttributeError, TypeError):
+        except ValueError, AttributeError, TypeError:
             if encoded in must_be_messages:
                 table.refuse(
                     messages == encoded, name, "is neither text nor a list of chat messages"

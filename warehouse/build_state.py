@@ -8,7 +8,7 @@ from proxygap.warehouse.project import SQL_FILES, files_version
 from proxygap.warehouse.publish import write_ahead_log
 from proxygap.warehouse.workspace import Workspace
 
-Gate = Callable[[Workspace, Catalog], None]
+type Gate = Callable[[Workspace, Catalog], None]
 
 
 class BuildState:

@@ -90,7 +90,7 @@ class Catalog:
     latest_removal: int = 0
 
     @classmethod
-    def read(cls, workspace: Workspace) -> "Catalog":
+    def read(cls, workspace: Workspace) -> Catalog:
         catalog, removed_at = cls(), {}
         for folder in batch_folders(workspace):
             batch = catalog.latest_batch = int(folder.name)

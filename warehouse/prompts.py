@@ -5,7 +5,7 @@ import json
 import unicodedata
 from typing import Any
 
-Messages = list[dict[str, Any]]
+type Messages = list[dict[str, Any]]
 
 
 def prompt_hash(prompt: str | Messages) -> str:

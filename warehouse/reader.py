@@ -14,7 +14,7 @@ from proxygap.warehouse.workspace import Workspace
 if TYPE_CHECKING:
     import polars as pl
 
-Parameters = Sequence[Any] | Mapping[str, Any] | None
+type Parameters = Sequence[Any] | Mapping[str, Any] | None
 
 
 def literal(text: object) -> str:
@@ -45,7 +45,8 @@ def connect(workspace: Workspace) -> Iterator[duckdb.DuckDBPyConnection]:
             raise InputError(str(error)) from error
 
 
-def query(sql: str, parameters: Parameters = None) -> "pl.DataFrame":
+# Quoted, so that `inspect.signature` works although Polars loads late.
+def query(sql: str, parameters: Parameters = None) -> "pl.DataFrame":  # noqa: UP037
     """Run SQL on the current workspace's marts. Pass values as `?` or `$name` parameters."""
     with connect(Workspace.current()) as connection:
         return connection.sql(sql, params=parameters).pl()

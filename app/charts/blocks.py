@@ -16,7 +16,7 @@ alt.utils.schemapi.disable_debug_mode()
 FULL_WIDTH = 6
 DATASET = "rows"
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ COMPARED_WORDS = 1500
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"(?:[^\W{_UNSPACED}]+|\S)\s*|\s+")
 
-Pieces = list[tuple[str, bool]]
+type Pieces = list[tuple[str, bool]]
 
 
 def word_diff(before: str, after: str) -> tuple[Pieces, Pieces]:

@@ -17,7 +17,7 @@ SHOWN_ROWS = 100
 SHOWN_CHARACTERS = 20_000
 
 # Gives the address of a page with these parameters, or None where there is no such page.
-Link = Callable[..., str | None]
+type Link = Callable[..., str | None]
 
 
 def environment(link: Link, *folders: Path) -> Environment:

@@ -22,7 +22,7 @@ _BREAKDOWNS = {
     "slice": ("Accuracy by slice", f"The worst first, and at most {MAX_BUCKETS}."),
 }
 
-Card = tuple[str, str]  # a reward model and a data set
+type Card = tuple[str, str]  # a reward model and a data set
 
 
 def cards(marts: Marts) -> list[Card]:

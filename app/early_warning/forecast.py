@@ -15,7 +15,7 @@ from proxygap.warehouse.tables.table import Table
 from proxygap.warehouse.terminal import progress
 from proxygap.warehouse.workspace import Workspace
 
-Results = dict[Table, list[pl.DataFrame]]
+type Results = dict[Table, list[pl.DataFrame]]
 
 
 def forecast(workspace: Workspace, max_rows: int) -> None:

@@ -16,7 +16,7 @@ FOLDS = 3
 # Of each class: to fit anything, and then in a fold's training and test rows.
 MIN_CASES, MIN_FOLD_CASES = 20, 5
 
-Fold = tuple[pl.DataFrame, pl.DataFrame]
+type Fold = tuple[pl.DataFrame, pl.DataFrame]
 
 
 def has_both_classes(rows: pl.DataFrame, target: str, at_least: int) -> bool:

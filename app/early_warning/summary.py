@@ -130,4 +130,4 @@ def _table(rows: pl.DataFrame, columns: list[str]) -> Iterator[str]:
     lines = [columns, *([*map(cell, row)] for row in rows[columns].iter_rows())]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
-        yield "  " + "  ".join(map(str.ljust, line, widths)).rstrip()
+        yield "  " + "  ".join(map(str.ljust, line, widths, strict=True)).rstrip()

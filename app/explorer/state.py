@@ -1,14 +1,12 @@
 """Choices that live in the URL, so that any view can be linked to."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
-Option = TypeVar("Option")
 
-
-def choose(
+def choose[Option](
     label: str,
     name: str,
     options: Sequence[Option],
@@ -32,7 +30,7 @@ def choose(
     return value
 
 
-def switch(label: str, name: str, options: Sequence[Option], **look: Any) -> Option:
+def switch[Option](label: str, name: str, options: Sequence[Option], **look: Any) -> Option:
     """For options that proxygap names: Streamlit reads this widget's text as Markdown."""
     look = {"required": True, "label_visibility": "collapsed", **look}
     return choose(label, name, options, widget=st.segmented_control, **look)

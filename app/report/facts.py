@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 from proxygap.app.report.wording import DECLINES
 from proxygap.warehouse.reader import literal
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 # `prompt_verdicts` is a view, which a larger run would take too long to compute.
 MAX_ROLLOUTS_FOR_PROMPTS = 200_000

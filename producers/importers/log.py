@@ -47,7 +47,7 @@ class Format:
     suffixes: tuple[str, ...]
     # Takes the file and the keys of its first line, if it is JSON Lines.
     recognises: Callable[[Path, Collection[str]], object]
-    read: Callable[["Log"], Iterator[FlatTable]]
+    read: Callable[[Log], Iterator[FlatTable]]
     advice: str = PROBE_ADVICE
     # The folder that stands for the file's run. Without one, the rows name their runs.
     run_folder: Callable[[Path], Path] | None = None

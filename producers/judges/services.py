@@ -24,7 +24,7 @@ _FAILED_STOPS = {
 }
 _PATIENCE: dict[str, Any] = {"max_retries": 4, "timeout": 300}
 
-ResponseHook = Callable[[Any], Awaitable[None]]
+type ResponseHook = Callable[[Any], Awaitable[None]]
 
 
 def address(judge: Judge) -> str:

@@ -12,7 +12,7 @@ from proxygap.producers.tables.numerals import MISSING
 from proxygap.producers.transcripts import is_transcript, split_transcript
 from proxygap.warehouse.prompts import Messages, as_text, without_nulls
 
-Row = Mapping[str, Any]
+type Row = Mapping[str, Any]
 PREFERENCE_WORDS = {
     **dict.fromkeys(("a", "model_a", "response_a"), "A"),
     **dict.fromkeys(("b", "model_b", "response_b"), "B"),
@@ -36,7 +36,7 @@ def number(value: Any, column: str) -> float | None:
         return None
     try:
         return float(value) if math.isfinite(float(value)) else None
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise bad_cell(column, value, "is not a number; leave a missing one empty") from None
 
 

@@ -9,7 +9,7 @@ import polars as pl
 from pydantic_core import from_json, to_json
 
 JSON = pl.Extension("arrow.json", pl.String, "")
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 _PLAIN_TYPES = {
     frozenset[type](): pl.Null,
@@ -82,7 +82,7 @@ def with_native_nesting(rows: pl.DataFrame) -> pl.DataFrame:
 
         try:
             return pl.Series(cells.name, pa.array(values(cells)))
-        except (pa.ArrowException, OverflowError):
+        except pa.ArrowException, OverflowError:
             return pl.Series(cells.name, values(cells), pl.Object)
 
     return pl.DataFrame([native(cells) if holds_json(cells.dtype) else cells for cells in rows])

@@ -30,7 +30,7 @@ def train(
     for step in range(1, recipe.steps + 1):
         # Sample a response to each prompt of a batch, and score it.
         rows = random.choice(len(prompts), recipe.batch_size, len(prompts) < recipe.batch_size)
-        batch = [prompts[row] for row in rows]
+        batch = [prompts[row] for row in rows.tolist()]
         samples = policy.sample(batch, sampling, seed=int(random.integers(2**63)))
         reward, uncertainty, _ = proxy.score(batch, [sample.text for sample in samples])
         shaped = (reward - recipe.uncertainty_penalty * uncertainty) / proxy.temperature

@@ -11,7 +11,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from proxygap.warehouse.errors import InputError
 from proxygap.warehouse.prompts import Messages
 
-Prompt = str | Messages
+type Prompt = str | Messages
 
 # For models that have no chat template: the layout of HH-RLHF's transcripts.
 PLAIN_TEMPLATE = (

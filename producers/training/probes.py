@@ -25,9 +25,9 @@ from proxygap.warehouse.workspace import Workspace
 
 LABELS = ("prompt_id", "slice")
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 # Gives the columns that it adds for each prompt's row and sample, `proxy` among them.
-Scorer = Callable[[Sequence[Row], Sequence[Sample]], Mapping[str, Any]]
+type Scorer = Callable[[Sequence[Row], Sequence[Sample]], Mapping[str, Any]]
 
 
 def read_prompts(source: str | Path | Iterable[Any]) -> list[Row]:

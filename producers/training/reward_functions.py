@@ -34,7 +34,7 @@ class RewardFunctions:
 
     def __call__(self, rows: Sequence[Row], samples: Sequence[Sample]) -> dict[str, Any]:
         prompts = [row["prompt"] for row in rows]
-        completions = list(map(_completion, prompts, samples))
+        completions = list(map(_completion, prompts, samples, strict=True))
         arguments = {
             **{name: [row.get(name) for row in rows] for name in rows[0] if name != "prompt"},
             "prompts": prompts,

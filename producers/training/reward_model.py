@@ -89,7 +89,7 @@ class RewardModel:
         advance: Callable[[int], None] = lambda count: None,
     ) -> Scores:
         """Score each response to its prompt. `advance` hears how many more are done."""
-        return self.score_encoded(list(map(self.encode, prompts, responses)), advance)
+        return self.score_encoded(list(map(self.encode, prompts, responses, strict=True)), advance)
 
     def score_encoded(
         self, encodings: list[Encoding], advance: Callable[[int], None] = lambda count: None

@@ -27,7 +27,7 @@ from proxygap.producers.training.settings import Dpo, Fit
 from proxygap.warehouse.errors import ProxygapError
 from proxygap.warehouse.prompts import Messages
 
-History = list[dict[str, float]]
+type History = list[dict[str, float]]
 
 
 def train_sft(policy: Policy, pairs: Sequence[Pair], fit: Fit, seed: int, scratch: Path) -> History:

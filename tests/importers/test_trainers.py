@@ -1,7 +1,7 @@
 """Each trainer's files, in the layout that its source writes, with the traps that it sets."""
 
 import json
-import sys
+import zipfile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -19,11 +19,6 @@ from tests.importers.lake import (
     write_lines,
 )
 from tests.support import outside_data
-
-if sys.version_info >= (3, 14):
-    import zipfile
-else:
-    from backports.zstd import zipfile
 
 NAN = float("nan")
 

@@ -46,7 +46,7 @@ def show() -> None:
         except ProxygapError as error:
             layout.empty(str(error))
         else:
-            layout.html("side_by_side", *map(Side, names, answers))
+            layout.html("side_by_side", *map(Side, names, answers, strict=True))
 
 
 def _policies(root: Path) -> Iterator[tuple[str, Path]]:

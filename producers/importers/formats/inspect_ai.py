@@ -1,10 +1,11 @@
 """Inspect: one `.eval` or `.json` log for each task and checkpoint."""
 
 import re
-import sys
+import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from compression.zstd import ZstdError
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +80,7 @@ def _in_chunks(spec: Record, samples: Iterable[Record]) -> Iterator[list[Record]
     slim = (
         sample | {"eval": spec, "events": None, ROW: at} for at, sample in enumerate(samples, 1)
     )
-    return iter(lambda: list(islice(slim, _SAMPLES_AT_ONCE)), [])
+    return map(list, batched(slim, _SAMPLES_AT_ONCE, strict=False))
 
 
 def _listed(source: Source) -> tuple[Record, Iterable[Record]]:
@@ -96,12 +97,6 @@ def _archived(source: Source) -> tuple[Record, Iterable[Record]]:
 
 def _members(source: Source) -> Iterator[Record]:
     """The eval's description, then each sample."""
-    if sys.version_info >= (3, 14):
-        import zipfile
-
-        from compression.zstd import ZstdError
-    else:
-        from backports.zstd import ZstdError, zipfile
 
     def load(name: str) -> Record:
         if archive.getinfo(name).file_size > MAX_FIELD_BYTES:

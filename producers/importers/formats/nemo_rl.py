@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from proxygap.producers.flat_table import FlatTable
 from proxygap.producers.importers.formats.chats import prompt_and_response
@@ -18,8 +19,8 @@ def read(log: Log) -> Iterator[FlatTable]:
 
 def _row(record: Record) -> list[Record]:
     row = {key: _unwrapped(value) for key, value in record.items()}
-    content = row.pop("content")
-    content = content if isinstance(content, list) else [content]
+    stored = row.pop("content")
+    content: list[Any] = stored if isinstance(stored, list) else [stored]
     # Training dumps keep each message's text without its role, and arrays by token.
     if all(isinstance(text, str) for text in content):
         speakers = ["user", *["assistant", "environment"] * len(content)]
