@@ -92,12 +92,12 @@ def shapes(options: argparse.Namespace) -> pl.DataFrame:
     return (
         verdicts_of(runs)
         .group_by(shape=pl.col("run").str.split("#").list.first())
-        .agg(percent(pl.col("alarmed")), percent(pl.col("slice_alarmed")))
+        .agg(percent(pl.col("alarmed", "slice_alarmed")))
     )
 
 
 def percent(condition: pl.Expr) -> pl.Expr:
-    return (100 * condition.fill_null(False).mean()).round(1)
+    return (condition.fill_null(False).mean() * 100).round(1)
 
 
 def main() -> None:

@@ -85,10 +85,12 @@ def mode_counts(marts: Marts, scope: Scope) -> Figure:
 def plane(marts: Marts, scope: Scope, *, selectable: bool = False) -> Figure:
     where, values = scope.where()
     total = count(marts, scope)
+    # Thinning to about twice the points first spares sorting, and labelling, every row.
+    lot, one_in = "hash(run, prompt_id, to_step)", total // (2 * MAX_POINTS) or 1
     data = marts.frame(
         f"""select run, from_step, to_step, delta_proxy, delta_judge, mode
-        from row_transitions where {where}
-        order by hash(run, prompt_id, to_step) limit {MAX_POINTS}""",
+        from row_transitions where {lot} % {one_in} = 0 and {where}
+        order by {lot} limit {MAX_POINTS}""",
         *values,
     )
 

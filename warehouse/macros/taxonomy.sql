@@ -13,10 +13,13 @@
     cross join (values ('{{ modes() | join("'), ('") }}')) as modes (mode)
 {% endmacro %}
 
-{# Rounded first, or float error would decide the many changes that sit exactly on epsilon. #}
+{#
+    Compared to 12 decimals, or float error would decide the many changes that sit exactly on
+    epsilon. Widening epsilon by half of the last place does that far faster than `round`.
+#}
 {% macro sign_of(change, epsilon) -%}
-    (cast(round({{ change }}, 12) > {{ epsilon }} as int)
-        - cast(round({{ change }}, 12) < -{{ epsilon }} as int))
+    (cast({{ change }} > {{ epsilon }} + 5e-13 as int)
+        - cast({{ change }} < -{{ epsilon }} - 5e-13 as int))
 {%- endmacro %}
 
 {% macro epsilon_grid() %}
