@@ -24,7 +24,7 @@ from proxygap.warehouse.prompts import as_text
 
 DROPOUT, DROPOUT_SAMPLES = 0.1, 4
 WIDTH_STEP = 8
-CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 256, 4096
+CPU_BATCH_TOKENS, GPU_BATCH_TOKENS = 512, 4096
 
 
 class Encoding(NamedTuple):
