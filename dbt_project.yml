@@ -23,10 +23,12 @@ vars:
   # Verdicts; docs/verdicts.md explains the rule.
   # A smaller drop is no alarm. In standard deviations of the judge's score.
   min_drop: 0.2
-  # An alarm needs z squared above look_cost * ln(looks so far) + haste_cost / (length of the fall).
-  alarm_look_cost: 4
+  # An alarm needs z squared above look_cost * ln(looks * slices) + haste_cost / (length of the fall).
+  alarm_look_cost: 3
   alarm_haste_cost: 12
-  # The most that a score's zigzag between checkpoints counts as noise, in its standard deviations.
+  # Zigzag between checkpoints, in a score's standard deviations: how much an alarm always allows
+  # for, and the most that measured zigzag adds to the noise.
+  min_jitter: 0.05
   max_jitter: 0.1
 
   # Health, signatures and early warning

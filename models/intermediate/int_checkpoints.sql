@@ -1,7 +1,8 @@
 {# An incremental model may read these variables alone, and only under an id that holds them. #}
 {% set variables = [
     var('epsilon'), var('epsilon_grid'), var('examples_per_mode'),
-    var('min_drop'), var('alarm_look_cost'), var('alarm_haste_cost'), var('max_jitter'),
+    var('min_drop'), var('alarm_look_cost'), var('alarm_haste_cost'),
+    var('min_jitter'), var('max_jitter'),
 ] %}
 {% set variables_id = hash_number("'" ~ variables | string | replace("'", '') ~ "'", 15) %}
 

@@ -79,7 +79,7 @@ def special_cases():
     for last in range(100, 1200, 100):
         yield watched.filter(step <= last).with_columns(run=pl.lit(f"watched_{last}"))
     yield hacks("other_units").with_columns(step=step**2, judge=judge / 1000 + 7)
-    yield scripted("slips", [0, 1, 2], [0, -0.03, -0.06], prompts=600, noise=0.1)
+    yield scripted("slips", np.linspace(0, 2, 30), np.linspace(0, -0.15, 30), 200, noise=0.1)
     yield scripted("alternates", RAMP, -RAMP).filter(
         (step // 10 + prompt.str.extract(r"(\d+)").cast(int)) % 2 == 0
     )

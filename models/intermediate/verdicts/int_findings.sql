@@ -16,7 +16,7 @@ summaries as (
         min_by(judge_error, case when is_latest then length end) as step_error,
         -- Found four times in five, if it took the whole run.
         max_by(
-            greatest(min_drop, judge_error * ({{ z_to_t('alarm_bar', 'df') }} + 0.8416e0)),
+            greatest(min_drop, judge_alarm_error * ({{ z_to_t('alarm_bar', 'df') }} + 0.8416e0)),
             case when is_latest then length end
         ) as smallest_detectable_drop,
         min(case when is_alarm then step end) as first_alarm_step,

@@ -7,17 +7,32 @@ with deviates as (
         {% for role in roles %}
             {{ t_to_z(ratio(role ~ '_change', role ~ '_error'), 'df') }} as {{ role }}_z,
         {% endfor %}
-        sqrt(bar + 2 * ln(scopes)) as alarm_bar,
+        -- An alarm allows for some jitter even where too few checkpoints exist to show it.
+        {% for role in ['judge', 'judge_2'] %}
+            sqrt(
+                power({{ role }}_error, 2)
+                + power({{ var('min_jitter') }} * {{ role }}_spread, 2) * leverage
+            ) as {{ role }}_alarm_error,
+        {% endfor %}
+        sqrt(bar + {{ var('alarm_look_cost') }} * ln(scopes)) as alarm_bar,
         {{ var('min_drop') }} * judge_spread as min_drop,
         position = max(position) over (partition by run, scope) as is_latest
     from {{ ref('int_window_trends') }}
 ),
 
+falls as (
+    select
+        *,
+        {{ t_to_z(ratio('-judge_change', 'judge_alarm_error'), 'df') }} as fall_z,
+        {{ t_to_z(ratio('-judge_2_change', 'judge_2_alarm_error'), 'df') }} as fall_2_z
+    from deviates
+),
+
 together as (
     select
         *,
-        {{ ratio('-judge_z - judge_2_z', 'sqrt(abs(2 + 2 * judges_correlation))') }} as joint_z
-    from deviates
+        {{ ratio('fall_z + fall_2_z', 'sqrt(abs(2 + 2 * judges_correlation))') }} as joint_z
+    from falls
 ),
 
 -- A second judge that tells the same story sharpens the first one's. It cannot overrule it.
@@ -35,7 +50,7 @@ tests as (
                 else 0
             end as {{ role }}_move,
         {% endfor %}
-        case when joint_z between -judge_z and 1 - judge_z then joint_z else -judge_z end as alarm_z
+        case when joint_z between fall_z and fall_z + 1 then joint_z else fall_z end as alarm_z
     from together
 ),
 
@@ -66,6 +81,7 @@ select
     is_latest,
     judge_change,
     judge_error,
+    judge_alarm_error,
     df,
     judge_z,
     judge_2_z,
