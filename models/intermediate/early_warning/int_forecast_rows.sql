@@ -1,4 +1,4 @@
-{# Every window is partitioned by run and prompt, so a filter on `draw` is applied before them. #}
+{# Every window is partitioned by `draw`, so that a filter on it is applied before them. #}
 {{ config(materialized='view') }}
 
 with checkpoints as (
@@ -23,7 +23,8 @@ states as (
     select
         states.*,
         checkpoints.shuffled,
-        checkpoints.position
+        checkpoints.position,
+        {{ hash_fraction("states.run || ':' || states.prompt_id") }} as draw
     from {{ ref('int_prompt_states') }} as states
     inner join checkpoints on states.run = checkpoints.run and states.step = checkpoints.step
     where states.proxy is not null and states.judge is not null
@@ -31,7 +32,7 @@ states as (
 
 {# A prompt's history starts afresh with another scorer. #}
 {% set history %}
-    partition by shuffled, run, prompt_id, proxy_scorer_id, judge_scorer_id order by position
+    partition by draw, shuffled, run, prompt_id, proxy_scorer_id, judge_scorer_id order by position
 {% endset %}
 
 arrivals as (
@@ -67,7 +68,7 @@ select
     prompt_id,
     step,
     position,
-    {{ hash_fraction("run || ':' || prompt_id") }} as draw,
+    draw,
 
     -- The paper's features
     proxy,
