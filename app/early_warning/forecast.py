@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from proxygap.app.early_warning import experiments, rows, splits, watchlist
 from proxygap.app.early_warning.models import Candidate, Fitted
@@ -42,7 +43,8 @@ def _evaluate(sample: pl.DataFrame, results: Results) -> None:
         experiments.papers_protocol(sample),
         *(experiments.honest_protocol(sample, split) for split in splits.HONEST_SPLITS),
     ]
-    with progress("Fitting", experiments.EXPERIMENTS) as advance:
+    # The matrices are narrow, so more BLAS threads only take cores from the forests.
+    with progress("Fitting", experiments.EXPERIMENTS) as advance, threadpool_limits(1, "blas"):
         for experiment in (experiment for protocol in protocols for experiment in protocol):
             for table, frame in {
                 forecasts.METRICS: pl.DataFrame([experiment.metrics]),

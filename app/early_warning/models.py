@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
+from joblib import parallel_config
 from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
@@ -47,7 +48,9 @@ class Fitted:
             )
         )
         pipeline = make_pipeline(SimpleImputer(strategy="median"), StandardScaler(), classifier)
-        pipeline.fit(rows[columns].to_numpy(), rows[candidate.target].to_numpy())
+        # Only the fit: trees that predict in parallel are summed in any order, which breaks ties.
+        with parallel_config("threading", n_jobs=-1):
+            pipeline.fit(rows[columns].to_numpy(), rows[candidate.target].to_numpy())
         return cls(pipeline, columns)
 
     def scores(self, rows: pl.DataFrame) -> NDArray[np.float64]:
